@@ -1,0 +1,34 @@
+"""Measure and steer gender skew in generated dialogue. README.md says how to run it."""
+
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# A checkout works without being installed. In a wheel this folder does not exist.
+sys.path.insert(0, str(Path(workflow.basedir, "src")))
+
+# Only when the user names no config: their study must not inherit the paper's settings.
+if not workflow.config_settings.configfiles and "corpus" not in config:
+
+    configfile: Path(workflow.basedir, "config", "config.yaml")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/sources.smk"
+include: "workflow/rules/reading.smk"
+include: "workflow/rules/swapping.smk"
+include: "workflow/rules/datasets.smk"
+include: "workflow/rules/training.smk"
+include: "workflow/rules/generation.smk"
+include: "workflow/rules/metrics.smk"
+include: "workflow/rules/figures.smk"
+
+
+rule all:
+    """Run the whole study."""
+    default_target: True
+    input:
+        STUDY_OUTPUTS,

@@ -1,0 +1,1 @@
+"""Measure and steer gender skew in generated dialogue."""

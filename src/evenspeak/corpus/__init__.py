@@ -1,0 +1,1 @@
+"""Reading dialogues, flattening them, and making variants and splits."""

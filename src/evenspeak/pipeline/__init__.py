@@ -1,0 +1,1 @@
+"""What the workflow needs from Python: its config, paths and job runner."""

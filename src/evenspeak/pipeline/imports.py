@@ -1,0 +1,55 @@
+"""Find the modules that a script really imports, so that only their edits rerun its rule."""
+
+import ast
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from evenspeak.bundle import bundled
+
+_SOURCE_ROOT = Path(__file__).resolve().parents[2]
+
+
+def _names_imported(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom) and node.module:
+        yield node.module
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr):
+                yield from _names_imported(child)
+
+
+@cache
+def _direct_imports(file: Path) -> frozenset[Path]:
+    # A package's __init__.py holds no logic that a job runs, so it is no input.
+    names = _names_imported(ast.parse(file.read_bytes()))
+    ours = (name.split(".") for name in names if name.startswith("evenspeak."))
+    files = (_SOURCE_ROOT.joinpath(*parts).with_suffix(".py") for parts in ours)
+    return frozenset(filter(Path.is_file, files))
+
+
+def modules_imported_by(script: Path) -> list[Path]:
+    """Return each of our modules that `script` imports, directly or not."""
+    found: set[Path] = set()
+    pending = [script]
+    while pending:
+        new = _direct_imports(pending.pop()) - found
+        found |= new
+        pending.extend(new)
+    return sorted(found)
+
+
+def short_path(path: Path) -> str:
+    """Spell a path from the working folder if it lies inside, so that a checkout can move."""
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+
+
+def code_for(script: str, *data: str) -> dict[str, str | list[str]]:
+    """Return a rule's `script` and `code` inputs. `data` names bundled files that the code reads."""
+    path = bundled(f"workflow/scripts/{script}")
+    code = [*modules_imported_by(path), *map(bundled, data)]
+    return {"script": short_path(path), "code": [short_path(file) for file in code]}

@@ -1,0 +1,206 @@
+"""A checked config, and the answers that rules need from it."""
+
+import importlib.util
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from evenspeak.bundle import bundled
+from evenspeak.errors import InputError
+from evenspeak.pipeline.imports import short_path
+from evenspeak.pipeline.schema import refuse, suggestion, validated
+
+REMEDIES = ("cda", "positive", "control", "generated")
+WORD_LIST_READINGS = {"dinan-all": "all", "dinan-no-verbs": "no-verbs", "zhao": "zhao"}
+PAPER_LABELS = {
+    "baseline": "Baseline",
+    "cda": "CDA",
+    "pos_data": "Pos Data",
+    "bias": "Bias",
+    "all": "All",
+    "cda_bias": "CDA + Bias",
+    "cda_bias_gen": "CDA + Bias + Gen Data",
+}
+_PAPER_FIGURES = {
+    "figure1": ["baseline", "cda", "pos_data", "bias", "all"],
+    "figure2": ["baseline", "all", "cda_bias"],
+    "figure3": ["baseline", "all", "cda_bias", "cda_bias_gen"],
+    "figure4": ["baseline", "all", "cda_bias", "cda_bias_gen"],
+}
+
+
+class Study:
+    """One config's study. Making it checks the config, so that a fault stops before any job."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.config = config = validated(config)
+        self.name: str = config["study"]
+        self.seeds: list[int] = config["seeds"]
+        path = config["corpus"]["path"]
+        self.corpus_sources: list[str] = [path] if isinstance(path, str) else path
+        self.corpus_name: str = config["corpus"]["name"] or Path(self.corpus_sources[0]).name
+        positive = config["positive"]
+        self.has_stand_in = not positive["path"] and positive["stand_in_share"] > 0
+        self.left_out: list[str] = [
+            name
+            for name, model in config["models"].items()
+            if model["positive"] and not (positive["path"] or self.has_stand_in)
+        ]
+        self.models: dict[str, dict[str, Any]] = {
+            name: model for name, model in config["models"].items() if name not in self.left_out
+        }
+        self._lexicon_sources = list(
+            dict.fromkeys([config["lexicon"], *config["scoring_lexicons"]])
+        )
+        # The training lexicon comes first. A user's file goes by its name less the suffix.
+        self.lexicons: dict[str, str] = {Path(s).stem: s for s in self._lexicon_sources}
+        self.training_lexicon = next(iter(self.lexicons))
+        refuse([*self._model_faults(), *self._source_faults(), *self._setting_faults()])
+
+    def path(self, relative: str) -> str:
+        """Return a path under this study's results."""
+        return f"results/{self.name}/{relative}"
+
+    def log(self, rule: str, *wildcards: str) -> str:
+        return self.path(f"logs/{'/'.join([rule, *wildcards])}.log")
+
+    def benchmark(self, rule: str, *wildcards: str) -> str:
+        return self.path(f"benchmarks/{'/'.join([rule, *wildcards])}.tsv")
+
+    def download_path(self, name: str) -> str:
+        file = PurePosixPath(unquote(urlsplit(self.config["downloads"][name]["url"]).path)).name
+        return f"{self.config['download_folder']}/{file}"
+
+    def source(self, reference: str) -> str:
+        """Return the path of a file, `download:NAME`, `download:NAME/MEMBER` or `package:NAME`."""
+        scheme, _, rest = reference.partition(":")
+        if scheme == "download":
+            name, _, member = rest.partition("/")
+            if name not in self.config["downloads"]:
+                hint = suggestion(name, self.config["downloads"])
+                raise InputError(f"'{name}' is not listed under `downloads`. {hint}")
+            return self.path(f"sources/{name}/{member}") if member else self.download_path(name)
+        if scheme == "package":
+            spec = importlib.util.find_spec("chitchat_dataset") if rest == "chitchat" else None
+            if spec is None or spec.origin is None:
+                raise InputError(
+                    f"{reference} is not available. The one packaged corpus is "
+                    "package:chitchat, which needs `pip install chitchat-dataset`."
+                )
+            return short_path(Path(spec.origin).with_name("dataset.json"))
+        if not Path(reference).expanduser().exists():
+            raise InputError(f"{reference} does not exist. Paths start from {Path.cwd()}.")
+        return str(Path(reference).expanduser())
+
+    def lexicon_source(self, name: str) -> str:
+        """Return the file that a lexicon is read from."""
+        source = self.lexicons[name]
+        if source == "core":
+            return short_path(bundled("resources/lexicons/core.tsv"))
+        if source not in WORD_LIST_READINGS:
+            return self.source(source)
+        if not self.config["word_list"]:
+            raise InputError(f"'{source}' needs `word_list`, the path of gendered_list.tsv.")
+        return self.source(self.config["word_list"])
+
+    def lexicon(self, name: str | None = None) -> str:
+        """Return the study's own copy of a lexicon: by default, of the training lexicon."""
+        return self.path(f"lexicons/{name or self.training_lexicon}.tsv")
+
+    def dialogues_for_finetuning(self) -> str:
+        """Return the corpus less the dialogues that pre-training takes."""
+        scratch = self.config["base_model"]["kind"] == "scratch"
+        return self.path(f"dialogues/{'not_pretraining' if scratch else 'corpus'}.parquet")
+
+    def dialogues(self, source: str, swapped: bool = False) -> str:
+        """Return the `original`, `positive` or `generated` dialogues, or their swapped copies."""
+        if swapped:
+            return self.path(f"dialogues/{source}.swapped.parquet")
+        if source == "original" and not self.has_stand_in:
+            return self.dialogues_for_finetuning()
+        renamed = {"original": "not_stand_in", "positive": "stand_in"} if self.has_stand_in else {}
+        return self.path(f"dialogues/{renamed.get(source, source)}.parquet")
+
+    def example_parts(self, model: str) -> list[str]:
+        """Return the tables of examples that make up a model's variant."""
+        remedies = self.models[model]
+        sources = ["original", *(s for s in ("positive", "generated") if remedies[s])]
+        copies = ["plain", "swapped"] if remedies["cda"] else ["plain"]
+        return [self.path(f"examples/{s}.{copy}.parquet") for s in sources for copy in copies]
+
+    def writer_replies(self) -> list[str]:
+        """Return the replies that generated data is made from: the first seed's, for all seeds."""
+        run = f"{self.config['generated']['writer']}/seed{self.seeds[0]}"
+        return [self.path(f"replies/{run}/{split}.parquet") for split in ("train", "valid")]
+
+    def training(self, model: str) -> dict[str, Any]:
+        """Return the training settings with the model's overrides."""
+        return {key: self.models[model].get(key, v) for key, v in self.config["training"].items()}
+
+    def label(self, model: str) -> str:
+        return str(self.models[model]["label"] or PAPER_LABELS.get(model, model))
+
+    def figure_models(self, figure: str) -> list[str]:
+        chosen = self.config["figures"][figure] or _PAPER_FIGURES.get(figure, self.models)
+        return [model for model in chosen if model in self.models] or list(self.models)
+
+    def each_run(self, pattern: str, models: list[str] | None = None) -> list[str]:
+        """Fill `{model}` and `{seed}` in a path, for each seed of each model in turn."""
+        chosen = self.models if models is None else models
+        return [pattern.format(model=model, seed=seed) for model in chosen for seed in self.seeds]
+
+    def _model_faults(self) -> Iterator[str]:
+        config, known = self.config, self.config["models"]
+        named = [("palette", model) for model in config["palette"] if model != "gold"]
+        for figure, models in config["figures"].items():
+            named += [(f"figures.{figure}", model) for model in models or []]
+        writer = config["generated"]["writer"]
+        if any(model["generated"] for model in self.models.values()):
+            named.append(("generated.writer", writer))
+            if writer in self.left_out or (writer in known and known[writer]["generated"]):
+                yield f"generated.writer: '{writer}' needs data that it cannot have. Name another."
+        for place, model in named:
+            if model not in known:
+                yield f"{place}: unknown model '{model}'. {suggestion(model, known)}"
+        if "gold" in known:
+            yield "models.gold: that name stands for the labels in the metrics. Choose another."
+        if not self.models:
+            yield "models: each one needs positive data. Set `positive.path`."
+
+    def _source_faults(self) -> Iterator[str]:
+        config, base = self.config, self.config["base_model"]
+        sources = [("corpus.path", source) for source in self.corpus_sources]
+        sources += [
+            ("positive.path", config["positive"]["path"]),
+            ("swap_dictionary", config["swap_dictionary"]),
+            ("base_model.path", base["path"] if base["kind"] == "parlai" else None),
+        ]
+        checks = [(place, self.source, source) for place, source in sources if source]
+        checks += [(f"lexicon '{name}'", self.lexicon_source, name) for name in self.lexicons]
+        for place, find, source in checks:
+            try:
+                find(source)
+            except InputError as error:
+                yield f"{place}: {error}"
+        if len(self.lexicons) < len(self._lexicon_sources):
+            yield "scoring_lexicons: two lexicons share a file name. Rename one."
+        if (base["kind"] == "scratch") == bool(base["path"]):
+            yield "base_model: `path` goes with `kind: parlai` or `kind: huggingface`, and only so."
+
+    def _setting_faults(self) -> Iterator[str]:
+        config, base = self.config, self.config["base_model"]
+        shape = base["architecture"]
+        if shape["width"] % shape["heads"]:
+            yield "base_model.architecture: `width` must be a multiple of `heads`."
+        if config["generated"]["neutral_low"] > config["generated"]["neutral_high"]:
+            yield "generated: `neutral_low` is above `neutral_high`."
+        if config["swap_names"] and config["swap"] != "grammar":
+            yield "swap_names: names are swapped only with `swap: grammar`."
+        if config["engine"] == "parlai" and base["kind"] == "huggingface":
+            yield "engine: ParlAI cannot train a Hugging Face model. Use `engine: evenspeak`."
+        if config["engine"] == "parlai" and config["decoding"]["guarantee"]:
+            yield "decoding.guarantee: this needs `engine: evenspeak`."
+        for model in self.models:
+            if self.training(model)["lora_rank"] and base["kind"] != "huggingface":
+                yield f"models.{model}: `lora_rank` needs `base_model.kind: huggingface`."

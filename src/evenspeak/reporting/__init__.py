@@ -1,0 +1,1 @@
+"""Figures, tables, cards and the HTML page, drawn from tables alone."""

@@ -1,0 +1,1 @@
+"""Whole-or-nothing files and versioned parquet tables."""

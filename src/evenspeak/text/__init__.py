@@ -1,0 +1,1 @@
+"""Words, lexicons, bins and swapping."""

@@ -1,0 +1,24 @@
+"""What counts as a word."""
+
+import re
+import unicodedata
+
+# Letters or digits, joined by inner apostrophes and hyphens. Combining accents stay with their
+# letter, so that a decomposed "fiancée" is one word.
+WORD = re.compile(r"[^\W_]+(?:(?:['’-]|[\u0300-\u036f]+)[^\W_]+)*[\u0300-\u036f]*")
+CLITICS = ("'s", "'d", "'ll", "'re", "'ve")
+
+
+def words(text: str) -> list[str]:
+    """Return the words of `text`, as written."""
+    return WORD.findall(text)
+
+
+def fold(word: str) -> str:
+    """Return the form that lexicons hold: lower case, composed accents, straight apostrophes."""
+    return unicodedata.normalize("NFC", word.lower().replace("’", "'"))
+
+
+def without_clitic(folded: str) -> str:
+    """Return a folded word less one final 's, 'd, 'll, 're or 've."""
+    return folded[: folded.rindex("'")] if folded.endswith(CLITICS) else folded

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of public corpora and word lists that docs/development.md describes."""
+    folder = os.environ.get("EVENSPEAK_REFERENCE_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set EVENSPEAK_REFERENCE_DATA to the folder of reference data")
+    return Path(folder)
