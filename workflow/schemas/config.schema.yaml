@@ -176,6 +176,7 @@ properties:
     additionalProperties: {type: string, pattern: "^#[0-9a-fA-F]{6}$"}
   evaluation: {$ref: evaluation.schema.yaml}
   report: {$ref: report.schema.yaml}
+  sweep: {$ref: sweep.schema.yaml}
 
   resources:
     description: What a job asks for at its first attempt. Changing these reruns nothing.
