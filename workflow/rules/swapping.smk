@@ -1,0 +1,28 @@
+"""Counterfactual data augmentation."""
+
+SWAP_LISTS = ["resources/lexicons/core.tsv"]
+
+
+rule swap:
+    """Copy each dialogue with its gendered words swapped."""
+    input:
+        **code_for("swap.py", *SWAP_LISTS),
+        dialogues=lambda w: study.dialogues(w.source),
+        dictionary=(
+            study.source(config["swap_dictionary"])
+            if config["swap_dictionary"] and config["swap"] == "dictionary"
+            else []
+        ),
+    output:
+        swapped=study.path("dialogues/{source}.swapped.parquet"),
+    log:
+        study.log("swap", "{source}"),
+    conda:
+        ENV
+    params:
+        method=repr(config["swap"]),
+        names=config["swap_names"],
+    shell:
+        "python {input.script:q} --dialogues {input.dialogues:q} --swapped {output.swapped:q}"
+        " --method {params.method:q} --dictionary {input.dictionary:q} --names {params.names}"
+        " --log {log:q}"

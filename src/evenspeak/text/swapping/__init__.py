@@ -1,0 +1,1 @@
+"""Swapping gendered words for their counterparts."""
