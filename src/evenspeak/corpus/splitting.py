@@ -1,0 +1,58 @@
+"""Split by dialogue, so that no dialogue or copy of it falls on two sides."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+
+from evenspeak.corpus.draws import draw
+from evenspeak.errors import InputError
+from evenspeak.storage.tables import open_table, read_batches, write_batches
+
+
+@dataclass(frozen=True)
+class SplitSettings:
+    """`test` is a share of all dialogues, and `valid` a share of the rest."""
+
+    test: float = 0.1
+    valid: float = 0.2
+    seed: int = 0
+
+
+def side_of(dialogue_id: str, source: str, origin: str, settings: SplitSettings) -> str | None:
+    """Return `train`, `valid` or `test`; or None for a copy of a test dialogue."""
+    if source != "positive" and draw(settings.seed, "test", dialogue_id) < settings.test:
+        # The test set stays human, and the same for every model.
+        return "test" if origin == "original" else None
+    return "valid" if draw(settings.seed, "valid", dialogue_id) < settings.valid else "train"
+
+
+def _rows_on(side: str, examples: Path, sides: list[str | None]) -> Iterator[pa.Table]:
+    start = 0
+    for batch in read_batches(examples):
+        yield batch.filter(pa.array([s == side for s in sides[start : start + len(batch)]]))
+        start += len(batch)
+
+
+def split_examples(examples: Path, outputs: Mapping[str, Path], settings: SplitSettings) -> None:
+    """Write the examples of each side in `outputs` to its table."""
+    cached_side = cache(side_of)
+    sides: list[str | None] = []
+    human: dict[str | None, set[str]] = {side: set() for side in ("train", "valid", "test")}
+    for batch in read_batches(examples, ["dialogue_id", "source", "origin"]):
+        for dialogue_id, source, origin in zip(*batch.to_pydict().values(), strict=True):
+            sides.append(cached_side(dialogue_id, source, origin, settings))
+            if origin == "original":
+                human[sides[-1]].add(dialogue_id)
+    if empty := [side for side in outputs if not human[side]]:
+        raise InputError(
+            f"The corpus is too small to split: it has {sum(map(len, human.values()))} dialogues "
+            f"of two or more turns to fine-tune on, and none falls in {' or '.join(empty)}. "
+            "Add dialogues (a hundred or more is advisable), check that `corpus.columns.dialogue` "
+            "names the column that tells them apart, or change `split`."
+        )
+    schema = open_table(examples).schema_arrow
+    for side, path in outputs.items():
+        write_batches(path, schema, _rows_on(side, examples, sides))
