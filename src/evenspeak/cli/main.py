@@ -1,0 +1,75 @@
+"""The `evenspeak` command."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from evenspeak.errors import InputError
+
+# Each is a module of this package with `add_parser(subparsers)`, which sets `run`. Heavy imports
+# belong inside `run`, so that no command pays for another's.
+COMMANDS: tuple[str, ...] = ()
+
+# What a shell reports for a process that the signal ended.
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"evenspeak {version('evenspeak')}")
+        parser.exit()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="evenspeak", description="Measure and steer gender skew in generated dialogue."
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in COMMANDS:
+        importlib.import_module(f"evenspeak.cli.{command}").add_parser(subparsers)
+    return parser
+
+
+@contextmanager
+def _log_to_stderr() -> Iterator[None]:
+    log, handler = logging.getLogger("evenspeak"), logging.StreamHandler()
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename2 or error.filename}: {error.strerror}."
+    return str(error)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        with _log_to_stderr():
+            status = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output once more at exit, and would complain there.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (InputError, OSError) as error:
+        print(f"evenspeak: {_explain(error)}", file=sys.stderr)
+        return 1
+    return int(status or 0)

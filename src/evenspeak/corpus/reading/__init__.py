@@ -1,0 +1,1 @@
+"""One reader for every format of dialogue, which can also write a file back."""

@@ -1,0 +1,12 @@
+from pathlib import Path
+
+from evenspeak.corpus.reading.collect import ReadingSettings, collect_dialogues
+from evenspeak.pipeline.job import run_job
+
+
+def main(files: list[Path], dialogues: Path, settings: ReadingSettings, prefix: str = "") -> None:
+    """Read files of any format into one table of dialogues."""
+    collect_dialogues(files, dialogues, settings, prefix)
+
+
+run_job(main)
