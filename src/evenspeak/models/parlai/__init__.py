@@ -1,0 +1,1 @@
+"""ParlAI's models: converting, exporting, and training and decoding with ParlAI itself."""
