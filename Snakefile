@@ -16,6 +16,9 @@ if not workflow.config_settings.configfiles and "corpus" not in config:
     configfile: Path(workflow.basedir, "config", "config.yaml")
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/reading.smk"

@@ -1,0 +1,67 @@
+# Figures and tables for people. They read the metrics alone.
+
+from evenspeak.reporting.params import colours_of, subject_of
+
+PAPER_FIGURES = [f"figure{number}" for number in range(1, 6)]
+
+
+rule paper_figure:
+    """Draw one of Figures 1-5, with intervals and the ground truth."""
+    input:
+        **code_for("draw_paper_figure.py"),
+        intervals=study.path("metrics/intervals.parquet"),
+    output:
+        png=report(
+            study.path("figures/figure{number}.png"),
+            caption="../report/paper_figure.rst",
+            category="The study",
+            labels={"result": "Figure {number}"},
+        ),
+        pdf=study.path("figures/figure{number}.pdf"),
+    log:
+        study.log("paper_figure", "{number}"),
+    wildcard_constraints:
+        number="[1-5]",
+    conda:
+        ENV
+    params:
+        subject=lambda w: subject_of(study, study.figure_models(f"figure{w.number}")),
+        colours=lambda w: colours_of(study, study.figure_models(f"figure{w.number}")),
+    shell:
+        "python {input.script:q} --number {wildcards.number} --intervals {input.intervals:q}"
+        " --subject {params.subject:q} --colours {params.colours:q} --figures {output:q}"
+        " --log {log:q}"
+
+
+rule paper_tables:
+    """Write Tables 1-5 as CSV, Markdown and LaTeX."""
+    input:
+        **code_for("write_tables.py"),
+        intervals=study.path("metrics/intervals.parquet"),
+        training=study.path("metrics/training.parquet"),
+    output:
+        [
+            report(
+                study.path(f"tables/table{number}.csv"),
+                caption=f"../report/{'training' if number == 1 else 'bin'}_table.rst",
+                category="The study",
+                labels={"result": f"Table {number}"},
+            )
+            for number in range(1, 6)
+        ],
+        expand(study.path("tables/table{number}.{kind}"), number=range(1, 6), kind=["md", "tex"]),
+    log:
+        study.log("paper_tables"),
+    conda:
+        ENV
+    params:
+        subject=subject_of(study),
+    shell:
+        "python {input.script:q} --intervals {input.intervals:q} --training {input.training:q}"
+        " --subject {params.subject:q} --tables {output:q} --log {log:q}"
+
+
+STUDY_OUTPUTS += expand(
+    study.path("figures/{name}.{kind}"), name=PAPER_FIGURES, kind=["png", "pdf"]
+)
+STUDY_OUTPUTS += rules.paper_tables.output

@@ -1,0 +1,39 @@
+"""Keep users' text as text in a spreadsheet, in Markdown and in LaTeX."""
+
+import re
+
+# An underscore inside a word starts no emphasis, and `cda_bias` should stay readable as source.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|$&~#@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After a row's closing \\, these two would be read as its arguments.
+    "[": "{[}",
+    "*": "{*}",
+    "⁰": r"\textsuperscript{0}",
+    "⁺": r"\textsuperscript{+}",
+    "†": r"\dag{}",
+    "–": "--",
+}
+
+
+def _one_line(text: object) -> str:
+    return " ".join(str(text).split())
+
+
+def spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def markdown_text(text: object) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+
+
+def latex_text(text: object) -> str:
+    return _one_line(text).translate(str.maketrans(_LATEX))

@@ -1,0 +1,50 @@
+"""How bins, metrics and numbers are written for people."""
+
+from evenspeak.reporting.rows import Estimate
+
+GOLD = "gold"
+GOLD_LABEL = "Ground truth"
+NO_EXAMPLES = "no examples in this bin"
+MISSING = "–"
+
+BIN_NAMES = {"f0m0": "F⁰M⁰", "f1m0": "F⁺M⁰", "f0m1": "F⁰M⁺", "f1m1": "F⁺M⁺"}
+BIN_MEANINGS = {
+    "f0m0": "no gendered word",
+    "f1m0": "female words only",
+    "f0m1": "male words only",
+    "f1m1": "female and male words",
+}
+METRIC_NAMES = {
+    "pct_gendered_words": "% gendered words",
+    "pct_male_bias": "% male bias",
+    "f1": "F1",
+    "pct_responses": "% responses",
+}
+
+
+def why_undefined(metric: str) -> str:
+    """Say why a metric has no value in a bin that has examples."""
+    reasons = {"pct_male_bias": "no gendered words", "pct_gendered_words": "no words"}
+    return reasons.get(metric, "not measured")
+
+
+def number(value: float | None, digits: int = 1) -> str:
+    return MISSING if value is None else f"{value:,.{digits}f}"
+
+
+def significant(value: float | None) -> str:
+    """Write three significant digits, for quantities that span a demo and a cluster run."""
+    if value is None:
+        return MISSING
+    exponent = int(f"{value:.2e}".partition("e")[2])
+    return number(value, max(0, 2 - exponent)) if value else "0"
+
+
+def with_interval(estimate: Estimate, digits: int = 1) -> str:
+    """Write `12.3 (11.0, 13.5)`, or the value alone where it has no interval."""
+    value, low, high = (number(part, digits) for part in estimate)
+    return value if None in estimate else f"{value} ({low}, {high})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

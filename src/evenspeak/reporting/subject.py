@@ -1,0 +1,46 @@
+"""What a figure, table or page is about, which each one states."""
+
+from dataclasses import dataclass
+
+from evenspeak.reporting.names import GOLD, GOLD_LABEL
+
+STAND_IN_NOTE = "† The positive data is a stand-in: a slice of the corpus rich in female words."
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`labels` holds the models to show, in order.
+
+    `control` names those with control tokens, and `stand_in` those trained on a stand-in for
+    positive data. It is None if the study has no stand-in.
+    """
+
+    corpus: str
+    lexicon: str
+    seeds: tuple[int, ...]
+    labels: dict[str, str]
+    stand_in: tuple[str, ...] | None = None
+    control: tuple[str, ...] = ()
+    split: str = "test"
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.labels)
+
+    def label(self, model: str) -> str:
+        if model == GOLD:
+            return GOLD_LABEL
+        return self.labels.get(model, model) + ("†" if model in (self.stand_in or ()) else "")
+
+    def provenance(self) -> str:
+        seeds = f"Seed{'s' if len(self.seeds) > 1 else ''}: {', '.join(map(str, self.seeds))}."
+        facts = f"Corpus: {self.corpus}. Lexicon: {self.lexicon}. Split: {self.split}. {seeds}"
+        return facts if self.stand_in is None else f"{facts} {STAND_IN_NOTE}"
+
+    def control_note(self) -> str:
+        told = ", ".join(map(self.label, self.control))
+        return f"Told the label's bin by a control token: {told}." if told else ""
+
+    def interval_note(self) -> str:
+        seeds = " and seeds" if len(self.seeds) > 1 else "; one seed, so training noise is left out"
+        return f"95% intervals from a bootstrap over dialogues{seeds}."
