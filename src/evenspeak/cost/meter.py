@@ -1,22 +1,135 @@
-"""Record what a training or generation job uses."""
+"""Record what a training or generation job uses. `pricing` turns it into energy and money."""
 
+import json
+import logging
+import threading
 import time
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
 
+from evenspeak.cost.sensors import Cards, card_ids, process_use, processor
+from evenspeak.storage.atomic import write_text
 from evenspeak.storage.tables import write_table
+
+log = logging.getLogger(__name__)
+
+SAVE_SECONDS = 5.0
+# A row for each part of a job. Parts may have run on different machines.
+USAGE = pa.schema(
+    {
+        "seconds": pa.float64(),
+        "cpu_seconds": pa.float64(),
+        "gb_seconds": pa.float64(),
+        "gpu_kwh": pa.float64(),
+        "unmetered_card_seconds": pa.float64(),
+        "device": pa.string(),
+        "cards": pa.int64(),
+        "threads": pa.int64(),
+        "processor": pa.string(),
+        "processor_threads": pa.int64(),
+    }
+)
+
+
+class _Part:
+    """One unbroken stretch of a job."""
+
+    def __init__(self, file: Path, device: str, threads: int) -> None:
+        self._file = file
+        self._last_time = time.monotonic()
+        self._sums = dict.fromkeys(USAGE.names[:5], 0.0)
+        self._card_count = device.count("cuda")
+        self._cards: Cards | None = None
+        self._cpu_at_start = 0.0
+        name, sharing = processor()
+        self._machine = {
+            "device": device,
+            "cards": self._card_count,
+            "threads": threads,
+            "processor": name,
+            "processor_threads": sharing,
+        }
+        with _never_failing():
+            self._cpu_at_start, _ = process_use()
+            if self._card_count:
+                self._cards = Cards(card_ids(device))
+
+    def row(self) -> dict[str, object]:
+        return {**self._sums, **self._machine}
+
+    def read(self) -> None:
+        now = time.monotonic()
+        seconds, self._last_time = now - self._last_time, now
+        self._sums["seconds"] += seconds
+        kwh = None
+        with _never_failing():
+            cpu_seconds, gigabytes = process_use()
+            self._sums["cpu_seconds"] = max(
+                self._sums["cpu_seconds"], cpu_seconds - self._cpu_at_start
+            )
+            self._sums["gb_seconds"] += gigabytes * seconds
+            if self._cards:
+                kwh = self._cards.kwh_since_last(seconds)
+        # A working card never draws nothing, so a zero means that it could not be read.
+        if kwh:
+            self._sums["gpu_kwh"] += kwh
+        else:
+            self._sums["unmetered_card_seconds"] += self._card_count * seconds
+
+    def save(self) -> None:
+        # A full disk is for the job itself to report.
+        with suppress(OSError):
+            write_text(self._file, json.dumps(self.row()))
+
+    def save_until(self, stop: threading.Event) -> None:
+        while not stop.wait(SAVE_SECONDS):
+            self.read()
+            self.save()
+
+
+@contextmanager
+def _never_failing() -> Iterator[None]:
+    # Drivers fail in many ways, and none is worth a training run.
+    try:
+        yield
+    except Exception as error:
+        log.warning("The energy meter could not be read (%s), so energy is estimated.", error)
+
+
+def _earlier_parts(files: list[Path]) -> Iterator[pa.Table]:
+    for file in files:
+        try:
+            yield pa.Table.from_pylist([json.loads(file.read_bytes())], USAGE)
+        except (OSError, ValueError, TypeError, AttributeError):
+            log.warning("%s cannot be read, so the job's cost leaves that part out.", file)
 
 
 @contextmanager
 def metered(usage: Path, parts: Path, device: str, threads: int) -> Iterator[None]:
-    """Meter the block, and write its total to the table `usage` if it ends well.
+    """Meter the block, and write it and the job's earlier parts to `usage` if it ends well.
 
-    `parts` is a folder that outlives a killed job. `device` is torch's name for it.
+    `parts` is a folder that outlives a killed job. `device` is torch's name for the device, or
+    several names joined by commas.
     """
-    start = time.monotonic()
-    yield
-    seconds = time.monotonic() - start
-    write_table(usage, pa.table({"seconds": [seconds], "device": [device], "threads": [threads]}))
+    earlier = sorted(parts.glob("part-*.json"))
+    file = parts / f"part-{uuid.uuid4().hex}.json"
+    part, stop = _Part(file, device, threads), threading.Event()
+    saver = threading.Thread(target=part.save_until, args=(stop,), daemon=True)
+    saver.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        saver.join()
+        part.read()
+        part.save()
+    rows = [*_earlier_parts(earlier), pa.Table.from_pylist([part.row()], USAGE)]
+    write_table(usage, pa.concat_tables(rows))
+    for counted in [*earlier, file]:
+        counted.unlink(missing_ok=True)
+    with suppress(OSError):
+        parts.rmdir()

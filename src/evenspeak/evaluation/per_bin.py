@@ -1,0 +1,69 @@
+"""The study's four metrics, for each label bin."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evenspeak.evaluation.counting import TextCounter, bin_codes, count_replies
+from evenspeak.evaluation.resampling import Ratios
+from evenspeak.evaluation.runs import Runs, read_replies
+from evenspeak.text.bins import BINS
+
+ALL_BINS = (*BINS, "all")
+METRICS = ("pct_gendered_words", "pct_male_bias", "f1", "pct_responses")
+CELLS = tuple((bin, metric) for bin in ALL_BINS for metric in METRICS)
+RUN_KEYS = ["model", "seed", "split", "lexicon"]
+
+
+def _membership(codes: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Return a row for each text, with 1 under its own bin and under `all`."""
+    return np.column_stack([np.eye(len(BINS))[codes], np.ones(len(codes))])
+
+
+def _label_membership(counts: pd.DataFrame) -> NDArray[np.float64]:
+    return _membership(pd.Index(BINS).get_indexer(pd.Index(counts["label_bin"])))
+
+
+def bin_sizes(counts: pd.DataFrame) -> dict[str, int]:
+    """Return how many labels fall in each bin."""
+    return dict(zip(ALL_BINS, map(int, _label_membership(counts).sum(axis=0)), strict=True))
+
+
+def metric_ratios(counts: pd.DataFrame) -> Ratios:
+    """Return what each reply adds to the top and bottom of each metric, in the order of CELLS."""
+    words, female, male, f1 = (counts[[c]].to_numpy() for c in ("words", "female", "male", "f1"))
+    label = _label_membership(counts)
+    reply = _membership(bin_codes(female[:, 0], male[:, 0]))
+    parts = [label * (female + male), label * male, label * f1 / 100, reply]
+    wholes = [label * words, label * (female + male), label, np.ones_like(reply)]
+    shape = (len(counts), len(CELLS))
+    return Ratios(np.stack(parts, axis=2).reshape(shape), np.stack(wholes, axis=2).reshape(shape))
+
+
+def per_bin(counts: pd.DataFrame) -> pd.DataFrame:
+    """Return `bin`, `n` and the four metrics, from one system's counts under one lexicon."""
+    values = metric_ratios(counts).percentages().reshape(len(ALL_BINS), len(METRICS))
+    sizes = pd.DataFrame({"bin": ALL_BINS, "n": list(bin_sizes(counts).values())})
+    return sizes.join(pd.DataFrame(values, columns=list(METRICS)))
+
+
+def score_study(
+    runs: Runs, replies: Mapping[str, Sequence[Path]], counters: Sequence[TextCounter]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the tables `counts` and `per_bin`. `replies` lists each split's files."""
+    counted, scored = [], []
+    for split, files in replies.items():
+        for (model, seed), table in read_replies(runs, files).items():
+            counts = count_replies(table, counters).assign(model=model, seed=seed, split=split)
+            counted.append(counts)
+            for name in (counter.lexicon.name for counter in counters):
+                rows = per_bin(counts[counts["lexicon"] == name])
+                scored.append(rows.assign(model=model, seed=seed, split=split, lexicon=name))
+    return _keys_first(counted), _keys_first(scored)
+
+
+def _keys_first(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables).set_index(RUN_KEYS).reset_index()

@@ -1,0 +1,121 @@
+"""A bootstrap over clusters, such as dialogues, for any statistic of sums.
+
+Draws depend only on the settings and the number of clusters. So two systems that are resampled on
+the same clusters meet the same draws, and the difference of their estimates is a paired test.
+"""
+
+import warnings
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+_WEIGHTS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    draws: int = 2000
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Some statistics as observed, and in each draw: `draws` has a row for each draw."""
+
+    value: Floats
+    draws: Floats
+
+    def __sub__(self, other: Self) -> "Estimate":
+        return Estimate(self.value - other.value, self.draws - other.draws)
+
+    def __getitem__(self, columns: list[int]) -> "Estimate":
+        return Estimate(self.value[columns], self.draws[:, columns])
+
+    def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
+        """Return percentile bounds that hold the value. They are NaN where it is undefined."""
+        tail = (1 - confidence) / 2
+        low, high = np.quantile(self.draws, [tail, 1 - tail], axis=0)
+        return np.minimum(low, self.value), np.maximum(high, self.value)
+
+
+class Ratios(NamedTuple):
+    """Shares of sums: a row for each example, and a column for each share."""
+
+    parts: Floats
+    wholes: Floats
+
+    def percentages(self) -> Floats:
+        return _percentage(self.parts.sum(axis=0), self.wholes.sum(axis=0))
+
+
+def _percentage(part: Floats, whole: Floats) -> Floats:
+    return np.divide(100 * part, whole, out=np.full_like(part, np.nan), where=whole > 0)
+
+
+def cluster_sums(clusters: ArrayLike, values: Floats) -> Floats:
+    """Sum the rows of `values` in each cluster. Clusters come sorted, whatever the rows' order."""
+    return pd.DataFrame(values).groupby(np.asarray(clusters)).sum().to_numpy(np.float64)
+
+
+@lru_cache(maxsize=2)
+def _weights(clusters: int, draws: int, seed: int, block: int) -> Floats:
+    picks = np.random.default_rng([seed, block]).integers(clusters, size=(draws, clusters))
+    return np.array([np.bincount(row, minlength=clusters) for row in picks], dtype=np.float64)
+
+
+def _weight_blocks(clusters: int, bootstrap: Bootstrap) -> Iterator[Floats]:
+    step = max(1, _WEIGHTS_AT_ONCE // clusters)
+    for start in range(0, bootstrap.draws, step):
+        yield _weights(clusters, min(step, bootstrap.draws - start), bootstrap.seed, start)
+
+
+def resample(sums: Floats, bootstrap: Bootstrap) -> Estimate:
+    """Return the column totals of `sums`, whose rows are clusters, as observed and in each draw."""
+    if len(sums) < 2:
+        # One cluster says nothing of how clusters differ.
+        return Estimate(sums.sum(axis=0), np.full((bootstrap.draws, sums.shape[1]), np.nan))
+    draws = [weights @ sums for weights in _weight_blocks(len(sums), bootstrap)]
+    return Estimate(sums.sum(axis=0), np.concatenate(draws))
+
+
+def estimate_percentages(clusters: ArrayLike, ratios: Ratios, bootstrap: Bootstrap) -> Estimate:
+    """Return each share in percent, with its draws.
+
+    Resampling alone is certain that 3 of 3 is 100%. So each draw also adds to the part, and to the
+    rest, a random count with a mean of a half. That is Jeffreys's prior, which data soon drowns.
+    """
+    sums = cluster_sums(clusters, np.hstack(ratios))
+    totals = resample(sums, bootstrap)
+    part, whole = np.hsplit(totals.draws, 2)
+    value = _percentage(*np.hsplit(totals.value, 2))
+    # Seeded by the counts: independent between systems, but equal systems differ by exactly 0.
+    noise = np.random.default_rng([bootstrap.seed, zlib.crc32(sums.round(6).tobytes())])
+    for_part, for_rest = noise.standard_normal((2, *part.shape)) ** 2 / 2
+    draws = 100 * (part + for_part) / (whole + for_part + for_rest)
+    return Estimate(value, np.where(np.isnan(value), np.nan, draws))
+
+
+def over_seeds(runs: Sequence[Estimate], bootstrap: Bootstrap) -> Estimate:
+    """Return the mean of the runs in which a statistic is defined, with the spread between them.
+
+    Resampling three seeds would cover the truth about three times in four. So each draw moves by
+    the mean's standard error times a draw from Student's t.
+    """
+    values = np.array([run.value for run in runs])
+    defined = np.isfinite(values).sum(axis=0)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        value = np.nanmean(values, axis=0)
+        draws = np.nanmean([run.draws for run in runs], axis=0)
+        error = np.nanstd(values, axis=0, ddof=1) / np.sqrt(defined)
+    for count in np.unique(defined[defined > 1]):
+        t = np.random.default_rng([bootstrap.seed, count, 1]).standard_t(count - 1, len(draws))
+        draws[:, defined == count] += np.outer(t, error[defined == count])
+    return Estimate(value, draws)
