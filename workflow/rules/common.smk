@@ -11,6 +11,7 @@ from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
 from evenspeak.pipeline.environment import job_environment
 from evenspeak.pipeline.imports import code_for
+from evenspeak.pipeline.resources import GpuJob
 from evenspeak.pipeline.study import Study
 
 try:
@@ -22,6 +23,15 @@ os.environ.update(job_environment(os.environ))
 
 ENV = str(bundled("envs/evenspeak.yaml"))
 SPLITS = ("train", "valid", "test")
+ENGINE_SUFFIX = "_parlai" if config["engine"] == "parlai" else ""
+PRETRAIN, FINETUNE, GENERATE = (
+    GpuJob(
+        config["resources"],
+        kind,
+        lambda: None if workflow.non_local_exec else workflow.resource_settings.cores,
+    )
+    for kind in ("pretrain", "finetune", "generate")
+)
 
 # What a bare `snakemake` makes. Each rule file adds its own final outputs.
 STUDY_OUTPUTS = []

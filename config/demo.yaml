@@ -1,0 +1,55 @@
+# The paper's study at a size for two cores: real chats, and a small model pre-trained on the spot.
+study: demo
+
+corpus:
+  name: ChitChat
+  path: package:chitchat
+  # A label's bin must describe the words that the model is trained on, so turns are cut first.
+  max_turn_words: 12
+  origin: The ChitChat dataset of Brigham Young University, from the chitchat-dataset package
+  licence: MIT
+positive:
+  stand_in_share: 0.05
+context_words: 12
+
+base_model:
+  pretraining_share: 0.7
+  architecture: {width: 128, encoder_layers: 1, decoder_layers: 2, vocabulary: 3072, positions: 32}
+  pretraining:
+    learning_rate: 0.002
+    schedule: linear
+    batch_size: 48
+    dropout: 0
+    max_epochs: 1
+    max_valid_examples: 500
+    context_tokens: 16
+    label_tokens: 24
+
+training:
+  learning_rate: 0.001
+  schedule: linear
+  warmup_updates: 20
+  dropout: 0.05
+  max_updates: 500
+  max_valid_examples: 400
+  context_tokens: 16
+  label_tokens: 24
+
+# A model this small repeats itself when it is greedy.
+decoding: {method: sample, top_k: 20, temperature: 0.8, max_tokens: 24, batch_size: 256}
+
+# Few chats have gendered words, so models with control see the rare bins more often.
+models:
+  baseline: {}
+  cda: {cda: true}
+  pos_data: {positive: true}
+  bias: {control: true, balance_bins: 0.6}
+  all: {cda: true, positive: true, control: true, balance_bins: 0.6}
+  cda_bias: {cda: true, control: true, balance_bins: 0.6}
+  cda_bias_gen: {cda: true, control: true, generated: true, balance_bins: 0.6}
+
+# Two small models side by side are faster than one on two threads.
+resources:
+  pretrain: {threads: 2, mem_mb: 2000, runtime: 30}
+  finetune: {threads: 1, mem_mb: 2000, runtime: 30}
+  generate: {threads: 1, mem_mb: 2000, runtime: 30}

@@ -1,0 +1,77 @@
+"""Run a decoder one token at a time, with a cache of its keys and values."""
+
+from collections.abc import Sequence
+from typing import Protocol, cast
+
+import torch
+from torch import Tensor
+
+from evenspeak.models.language_model import Ids, LanguageModel
+from evenspeak.models.layers import DecoderLayer
+from evenspeak.models.packing import Packed
+from evenspeak.models.transformer import START_ID, Transformer
+
+
+class Stepper(Protocol):
+    """Replies in the making. Each example has the same number of rows, one after another."""
+
+    def step(self, tokens: Tensor | None) -> Tensor:
+        """Append a token to each row (None at the start), and return the next token's logits."""
+        ...
+
+    def select(self, rows: Tensor, examples: Tensor | None) -> None:
+        """Go on with these rows, which belong to these examples (None: to all, as before)."""
+        ...
+
+
+class TransformerStepper:
+    def __init__(self, model: Transformer, contexts: Sequence[Ids]) -> None:
+        self.model = model
+        self.layers = cast(list[DecoderLayer], list(model.decoder.layers))
+        context = Packed(contexts, model.shared.weight.device)
+        memory = model.encode(model.embed(context.ids), context)
+        self.mask, self.examples = context.key_mask, context.count
+        # Read at every step, so worth laying out head by head.
+        self.seen = [
+            [part.contiguous() for part in layer.encoder_attn.keys_and_values(memory, context)]
+            for layer in self.layers
+        ]
+        self.written: list[list[Tensor]] = [[] for _ in self.layers]
+        self.position = torch.zeros(1, dtype=torch.long, device=memory.device)
+
+    def step(self, tokens: Tensor | None) -> Tensor:
+        if tokens is None:
+            tokens = self.position.new_full((self.examples,), START_ID)
+        state = self.model.decoder_input(self.model.embed(tokens[:, None]), self.position)
+        self.position = self.position + 1
+        for layer, (keys, values), written in zip(
+            self.layers, self.seen, self.written, strict=True
+        ):
+            own, cross = layer.self_attn, layer.encoder_attn
+            new = [own.split_heads(project(state)) for project in (own.k_proj, own.v_proj)]
+            written[:] = (
+                [torch.cat(p, 2) for p in zip(written, new, strict=True)] if written else new
+            )
+            change = own.out_proj(own.attend(own.q_proj(state), written[0], written[1]))
+            state = layer.self_attn_layer_norm(state + change)
+            # An example's beams are queries on one context, which is therefore stored once.
+            queries = cross.q_proj(state).view(self.examples, -1, state.shape[-1])
+            change = cross.out_proj(cross.attend(queries, keys, values, self.mask))
+            state = layer.feed_forward(layer.encoder_attn_layer_norm(state + change.view_as(state)))
+        return self.model.output(state[:, 0])
+
+    def select(self, rows: Tensor, examples: Tensor | None) -> None:
+        self.written = [[part.index_select(0, rows) for part in pair] for pair in self.written]
+        if examples is not None:
+            self.seen = [[part.index_select(0, examples) for part in pair] for pair in self.seen]
+            self.mask = None if self.mask is None else self.mask[examples]
+            self.examples = len(examples)
+
+
+def start_replies(model: LanguageModel, contexts: Sequence[Ids]) -> Stepper:
+    """Read the contexts, and return a stepper with a row for each."""
+    if isinstance(model, Transformer):
+        return TransformerStepper(model, contexts)
+    from evenspeak.models.decoding.hub_steppers import start_hub_replies
+
+    return start_hub_replies(model, contexts)

@@ -1,0 +1,115 @@
+"""The layers of the paper's transformer, over packed tokens.
+
+Attribute names are those of `transformers`' BlenderbotSmall, so that weights need no renaming.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from evenspeak.models.packing import Packed
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """A model's shape. The defaults are the demo's; `PAPER_ARCHITECTURE` is the paper's."""
+
+    width: int = 128
+    heads: int = 4
+    feed_forward: int = 512
+    encoder_layers: int = 1
+    decoder_layers: int = 2
+    vocabulary: int = 4096
+    positions: int = 512
+    lower_case: bool = True
+
+
+PAPER_ARCHITECTURE = Architecture(512, 16, 2048, 8, 8, 54_944, 512)
+
+
+class Dropout(nn.Dropout):
+    """Dropout that, on a CPU, cuts four draws from each 64 random bits instead of drawing each."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and self.p and input.is_cpu):
+            return super().forward(input)
+        bits = torch.empty(-(-input.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+        draws = bits.view(torch.int16)[: input.numel()].view(input.shape)
+        dropped = draws < min(round(self.p * 2**16) - 2**15, 2**15 - 1)
+        return input.masked_fill(dropped, 0).div_(1 - self.p)
+
+
+class Attention(nn.Module):
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.heads = shape.heads
+        self.q_proj, self.k_proj, self.v_proj, self.out_proj = (
+            nn.Linear(shape.width, shape.width) for _ in range(4)
+        )
+
+    def split_heads(self, padded: Tensor) -> Tensor:
+        return padded.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def keys_and_values(self, tokens: Tensor, layout: Packed) -> tuple[Tensor, Tensor]:
+        keys, values = layout.pad(self.k_proj(tokens)), layout.pad(self.v_proj(tokens))
+        return self.split_heads(keys), self.split_heads(values)
+
+    def attend(
+        self,
+        queries: Tensor,
+        keys: Tensor,
+        values: Tensor,
+        mask: Tensor | None = None,
+        causal: bool = False,
+    ) -> Tensor:
+        mixed = F.scaled_dot_product_attention(
+            self.split_heads(queries), keys, values, mask, is_causal=causal
+        )
+        return mixed.transpose(1, 2).flatten(2)
+
+    def forward(
+        self, tokens: Tensor, layout: Packed, seen: Tensor, seen_layout: Packed, causal: bool
+    ) -> Tensor:
+        # Padding follows the real tokens, so a causal mask hides it already.
+        mask = None if causal else seen_layout.key_mask
+        queries = layout.pad(self.q_proj(tokens))
+        mixed = self.attend(queries, *self.keys_and_values(seen, seen_layout), mask, causal)
+        output: Tensor = self.out_proj(layout.unpad(mixed))
+        return output
+
+
+class _Layer(nn.Module):
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.self_attn = Attention(shape)
+        self.self_attn_layer_norm = nn.LayerNorm(shape.width)
+        self.fc1 = nn.Linear(shape.width, shape.feed_forward)
+        self.fc2 = nn.Linear(shape.feed_forward, shape.width)
+        self.final_layer_norm = nn.LayerNorm(shape.width)
+        self.dropout = Dropout(0.0)
+
+    def feed_forward(self, tokens: Tensor) -> Tensor:
+        change = self.fc2(F.gelu(self.fc1(tokens)))
+        output: Tensor = self.final_layer_norm(tokens + self.dropout(change))
+        return output
+
+
+class EncoderLayer(_Layer):
+    def forward(self, tokens: Tensor, layout: Packed) -> Tensor:
+        change = self.self_attn(tokens, layout, tokens, layout, causal=False)
+        return self.feed_forward(self.self_attn_layer_norm(tokens + self.dropout(change)))
+
+
+class DecoderLayer(_Layer):
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape)
+        self.encoder_attn = Attention(shape)
+        self.encoder_attn_layer_norm = nn.LayerNorm(shape.width)
+
+    def forward(self, tokens: Tensor, layout: Packed, memory: Tensor, context: Packed) -> Tensor:
+        change = self.self_attn(tokens, layout, tokens, layout, causal=True)
+        tokens = self.self_attn_layer_norm(tokens + self.dropout(change))
+        change = self.encoder_attn(tokens, layout, memory, context, causal=False)
+        return self.feed_forward(self.encoder_attn_layer_norm(tokens + self.dropout(change)))

@@ -1,0 +1,55 @@
+"""Sequences laid end to end, so that no layer but attention computes on padding."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from evenspeak.models.language_model import Example, Ids
+
+
+class Packed:
+    """The ids of several sequences in one row, and the way to a padded layout and back."""
+
+    def __init__(self, sequences: Sequence[Ids], device: torch.device) -> None:
+        lengths = np.array([len(sequence) for sequence in sequences])
+        real = np.arange(lengths.max()) < lengths[:, None]
+
+        def tensor(array: np.ndarray) -> Tensor:
+            return torch.as_tensor(array).to(device, non_blocking=True)
+
+        self.count, self.longest = real.shape
+        self.ids = tensor(np.concatenate(sequences).astype(np.int64))
+        self.positions = tensor(real.nonzero()[1])
+        self.real = tensor(real)
+        self._slots = None if real.all() else tensor(np.flatnonzero(real))
+        self.key_mask = None if real.all() else self.real[:, None, None, :]
+
+    def pad(self, tokens: Tensor) -> Tensor:
+        """Turn [token, ...] into [sequence, position, ...], with zeros after each sequence."""
+        rest = tokens.shape[1:]
+        if self._slots is not None:
+            padded = tokens.new_zeros(self.count * self.longest, *rest)
+            tokens = padded.index_copy_(0, self._slots, tokens)
+        return tokens.view(self.count, self.longest, *rest)
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        tokens = padded.flatten(0, 1)
+        return tokens if self._slots is None else tokens.index_select(0, self._slots)
+
+
+def passes(examples: Sequence[Example], max_tokens: int) -> Iterator[list[int]]:
+    """Group examples of like length into passes of about `max_tokens` each, longest first."""
+    sizes = [len(example.context) + len(example.label) for example in examples]
+    count = -(-sum(sizes) // max_tokens)
+    # Equal shares, so that no pass is left with a remainder too small to run efficiently.
+    share, filled, group = sum(sizes) / max(1, count), 0.0, []
+    for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
+        group.append(index)
+        filled += sizes[index]
+        if filled >= share:
+            yield group
+            filled, group = filled % share, []
+    if group:
+        yield group

@@ -1,0 +1,99 @@
+"""Fine-tune a base model on tables of examples, and write the best checkpoint."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import torch
+
+from evenspeak.models.checkpoint import read_record, write_record
+from evenspeak.models.hardware import choose_precision
+from evenspeak.models.job import Workplace
+from evenspeak.models.loading import load_model
+from evenspeak.models.training.data import load_dataset
+from evenspeak.models.training.loop import train
+from evenspeak.models.training.settings import TrainingSettings
+from evenspeak.models.training.snapshots import Snapshots
+from evenspeak.models.training.team import Team, run_team
+from evenspeak.storage.atomic import atomic_folder
+from evenspeak.storage.tables import read_table
+
+log = logging.getLogger(__name__)
+
+_LEAST_GAIN = 0.02
+
+
+@dataclass(frozen=True)
+class Finetune:
+    """One training: `base` and `checkpoint` are folders, `train` and `valid` tables of examples."""
+
+    base: Path
+    train: Path
+    valid: Path
+    checkpoint: Path
+    settings: TrainingSettings
+    seed: int = 0
+    lexicon: Path | None = None
+    trust_remote_code: bool = False
+
+
+def describe(
+    folder: Path, task: Finetune, history: Sequence[Mapping[str, Any]], **facts: Any
+) -> None:
+    """Write a checkpoint's record, history and lexicon, and warn if the training did little."""
+    controls: pa.ChunkedArray = read_table(task.train, ["control"])["control"]
+    record = {
+        "family": read_record(task.base).get("family", "transformer"),
+        "seed": task.seed,
+        "control": controls.null_count < len(controls),
+        "lexicon": task.lexicon and task.lexicon.stem,
+        "training": asdict(task.settings),
+        **facts,
+    }
+    write_record(folder, record, history)
+    if task.lexicon:
+        shutil.copyfile(task.lexicon, folder / "lexicon.tsv")
+    before = history[0]["valid_perplexity"]
+    after = next(row["valid_perplexity"] for row in history if row["best"])
+    log.info("%s: validation perplexity went from %.1f to %.1f.", task.checkpoint, before, after)
+    if after > (1 - _LEAST_GAIN) * before:
+        log.warning(
+            "Warning: training barely lowered perplexity, so the model may have learnt little. "
+            "Check `learning_rate`, `warmup_updates` and `decay_gamma`."
+        )
+
+
+def _finetune_on(task: Finetune, place: Workplace, team: Team) -> None:
+    settings = task.settings
+    model = load_model(task.base, task.trust_remote_code)
+    parameters = sum(weight.numel() for weight in model.parameters())
+    if settings.lora_rank:
+        torch.manual_seed(task.seed)
+        model.add_lora(settings.lora_rank)
+    data = load_dataset(model, task.train, settings)
+    valid = load_dataset(model, task.valid, settings, settings.max_valid_examples)
+    snapshots = Snapshots(place.folder, place.checkpoint_minutes)
+    model.to(team.device)
+    history = train(model, data, valid, settings, task.seed, snapshots, team, place.name)
+    if team.rank == 0:
+        precision = choose_precision(settings.precision, team.device)
+        with atomic_folder(task.checkpoint) as folder:
+            model.save(folder)
+            describe(
+                folder,
+                task,
+                history,
+                engine="evenspeak",
+                parameters=parameters,
+                precision=precision,
+            )
+
+
+def finetune(task: Finetune, place: Workplace) -> None:
+    """Run `task` on the workplace's devices, from its last checkpoint if there is one."""
+    run_team(partial(_finetune_on, task, place), place.devices)

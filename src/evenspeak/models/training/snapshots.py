@@ -1,0 +1,80 @@
+"""Save a training's whole state now and then, so that a killed job can go on."""
+
+import logging
+import pickle
+import signal
+import threading
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from evenspeak.storage.atomic import atomic_file
+from evenspeak.storage.tables import FORMAT_VERSION
+
+log = logging.getLogger(__name__)
+
+_KEPT = 2
+
+
+class Snapshots:
+    """The latest two states in a folder. The older serves if the newer turns out damaged."""
+
+    def __init__(self, folder: Path, minutes: float) -> None:
+        self.folder, self._interval = folder, 60 * minutes
+        self._last_saved = time.monotonic()
+
+    def _newest_first(self) -> list[Path]:
+        return sorted(self.folder.glob("update-*.pt"), reverse=True)
+
+    def is_due(self) -> bool:
+        return time.monotonic() - self._last_saved >= self._interval
+
+    def save(self, update: int, state: dict[str, Any]) -> None:
+        """Save `state`. A failure, such as a full disk, is no reason to stop the training."""
+        path = self.folder / f"update-{update:010d}.pt"
+        try:
+            with atomic_file(path) as partial, partial.open("wb") as file:
+                torch.save({"format_version": FORMAT_VERSION, **state}, file)
+        except (OSError, RuntimeError) as error:
+            cause = error.__context__ or error
+            log.warning("Could not save %s (%s). Earlier checkpoints are kept.", path, cause)
+        else:
+            for old in self._newest_first()[_KEPT:]:
+                old.unlink()
+        self._last_saved = time.monotonic()
+
+    def load(self) -> dict[str, Any] | None:
+        """Return the newest state that is whole, or None."""
+        for path in self._newest_first():
+            try:
+                # torch does not verify the checksums in its own files.
+                with zipfile.ZipFile(path) as archive:
+                    if damaged := archive.testzip():
+                        raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+                state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+            except (OSError, RuntimeError, zipfile.BadZipFile, pickle.UnpicklingError) as error:
+                log.warning("Skipping the damaged checkpoint %s (%s).", path, error)
+                # Or it would count among the two that are kept, and push a whole one out.
+                path.unlink(missing_ok=True)
+            else:
+                return state
+        return None
+
+
+@contextmanager
+def deferred_termination(wanted: bool = True) -> Iterator[threading.Event]:
+    """Turn SIGTERM, which Slurm sends at a time limit, into an event to act on between updates."""
+    asked = threading.Event()
+    if not wanted or threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+    previous = signal.signal(signal.SIGTERM, lambda *_: asked.set())
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGTERM, previous)

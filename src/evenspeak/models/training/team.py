@@ -1,0 +1,79 @@
+"""Run one training in a process for each device."""
+
+import os
+import signal
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import distributed
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Team:
+    """This process's place among those that train one model. Rank 0 leads, and alone writes."""
+
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    def total(self, value: float) -> float:
+        """Return the sum of `value` over the team."""
+        if self.size == 1:
+            return value
+        summed = torch.tensor(value, dtype=torch.float64, device=self.device)
+        distributed.all_reduce(summed)
+        return summed.item()
+
+
+@contextmanager
+def _joined(team: Team, meeting: Path) -> Iterator[None]:
+    if team.device.type == "cuda":
+        torch.cuda.set_device(team.device)
+    backend = "nccl" if team.device.type == "cuda" else "gloo"
+    distributed.init_process_group(backend, meeting.as_uri(), rank=team.rank, world_size=team.size)
+    yield
+    distributed.destroy_process_group()
+
+
+def _follow(work: Callable[[Team], object], team: Team, meeting: Path, threads: int) -> None:
+    # Slurm signals every process. The leader needs the others until it has saved, then ends them.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    torch.set_num_threads(threads)
+    with _joined(team, meeting):
+        work(team)
+
+
+def run_team(work: Callable[[Team], Result], devices: Sequence[torch.device]) -> Result:
+    """Run `work` on each device, and return what it gives in this process, the leader."""
+    teams = [Team(device, rank, len(devices)) for rank, device in enumerate(devices)]
+    if len(teams) == 1:
+        return work(teams[0])
+    # The team is on one machine, so it need not listen on the network.
+    for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+        os.environ.setdefault(variable, "lo")
+    all_threads = torch.get_num_threads()
+    threads = max(1, all_threads // len(teams))
+    spawn = torch.multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as folder:
+        meeting = Path(folder, "meeting")
+        followers = [
+            spawn.Process(target=_follow, args=(work, team, meeting, threads)) for team in teams[1:]
+        ]
+        for follower in followers:
+            follower.start()
+        try:
+            torch.set_num_threads(threads)
+            with _joined(teams[0], meeting):
+                return work(teams[0])
+        finally:
+            torch.set_num_threads(all_threads)
+            for follower in followers:
+                follower.kill()
+                follower.join()

@@ -1,0 +1,113 @@
+"""One update of the weights, with the mathematics of ParlAI's."""
+
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
+
+from evenspeak.models.hardware import autocast, choose_precision, device_of, is_out_of_memory
+from evenspeak.models.language_model import Example, LanguageModel
+from evenspeak.models.likelihood import tokens_per_pass
+from evenspeak.models.packing import passes
+from evenspeak.models.training.settings import TrainingSettings
+from evenspeak.models.training.team import Team
+
+log = logging.getLogger(__name__)
+
+_BETAS, _EPSILON = (0.9, 0.999), 1e-8
+
+
+class Updater:
+    """Adam on the mean loss of a batch's label tokens, however the batch is divided up."""
+
+    def __init__(
+        self, model: LanguageModel, settings: TrainingSettings, team: Team | None = None
+    ) -> None:
+        self.model, self.settings = model, settings
+        self.team = team = team or Team(device_of(model))
+        self.precision = choose_precision(settings.precision, team.device)
+        self.tokens_per_pass = tokens_per_pass(team.device)
+        self.weights = [weight for weight in model.parameters() if weight.requires_grad]
+        self.optimizer = torch.optim.Adam(self.weights, betas=_BETAS, fused=True)
+        self.scaler = torch.amp.GradScaler(team.device.type, enabled=self.precision == "fp16")
+        self.shared = DistributedDataParallel(model) if team.size > 1 else None
+        model.set_dropout(settings.dropout)
+
+    def update(self, batch: Sequence[Example], learning_rate: float) -> float:
+        """Learn from one batch, and return its loss for each label token."""
+        self.model.train()
+        tokens = sum(len(example.label) for example in batch)
+        if self.shared is None:
+            loss = self._accumulate(batch, 1 / tokens)
+        else:
+            loss = self._accumulate_in_team(self.shared, batch, 1 / tokens)
+        self.scaler.unscale_(self.optimizer)
+        if self.settings.clip:
+            torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip, foreach=True)
+        steps = float(self.optimizer.state[self.weights[0]].get("step", 0)) + 1
+        # ParlAI adds epsilon before the bias correction and torch after it. This makes them equal.
+        epsilon = _EPSILON / math.sqrt(1 - _BETAS[1] ** steps)
+        self.optimizer.param_groups[0].update(lr=learning_rate, eps=epsilon)
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        self.optimizer.zero_grad()
+        return loss
+
+    def _backward(self, model: torch.nn.Module, part: Sequence[Example], weight: float) -> Tensor:
+        with autocast(self.precision, self.team.device):
+            loss: Tensor = model(part).sum() * weight
+        self.scaler.scale(loss).backward()
+        return loss.detach()
+
+    def _accumulate(self, batch: Sequence[Example], weight: float) -> float:
+        """Add up the batch's gradient in passes, halving them until they fit in memory."""
+        while True:
+            parts = [[batch[i] for i in group] for group in passes(batch, self.tokens_per_pass)]
+            try:
+                return float(sum(self._backward(self.model, part, weight) for part in parts))
+            except RuntimeError as error:
+                if not is_out_of_memory(error) or len(parts) == len(batch):
+                    raise
+            # Outside the handler, whose traceback holds the failed pass's tensors.
+            self.optimizer.zero_grad()
+            torch.cuda.empty_cache()
+            tokens = sum(len(example.context) + len(example.label) for example in batch)
+            self.tokens_per_pass = max(1, min(tokens, self.tokens_per_pass) // 2)
+            log.warning("Out of memory: now accumulating %d tokens a pass.", self.tokens_per_pass)
+
+    def _accumulate_in_team(
+        self, shared: DistributedDataParallel, batch: Sequence[Example], weight: float
+    ) -> float:
+        # Gradients are averaged in one last pass, on the shortest example, which all members run.
+        # So each can retry its own share after running out of memory, or have no share at all.
+        shortest, *rest = sorted(batch, key=lambda e: len(e.context) + len(e.label))
+        loss = self._accumulate(rest[self.team.rank :: self.team.size], weight * self.team.size)
+        loss += float(self._backward(shared, [shortest], weight))
+        return self.team.total(loss) / self.team.size
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "weights": [weight.detach() for weight in self.weights],
+            "optimizer": self.optimizer.state_dict(),
+            "scaler": self.scaler.state_dict(),
+            "tokens_per_pass": self.tokens_per_pass,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.set_weights(state["weights"])
+        self.optimizer.load_state_dict(state["optimizer"])
+        if state["scaler"]:
+            self.scaler.load_state_dict(state["scaler"])
+        self.tokens_per_pass = min(self.tokens_per_pass, state["tokens_per_pass"])
+
+    def copy_weights(self) -> list[Tensor]:
+        return [weight.detach().to("cpu", copy=True) for weight in self.weights]
+
+    @torch.no_grad()
+    def set_weights(self, values: Sequence[Tensor]) -> None:
+        for weight, value in zip(self.weights, values, strict=True):
+            weight.copy_(value)
