@@ -1,4 +1,4 @@
-"""Measure and steer gender skew in generated dialogue. README.md says how to run it."""
+# Measure and steer gender skew in generated dialogue. README.md says how to run it.
 
 import sys
 from pathlib import Path

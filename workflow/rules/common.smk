@@ -1,4 +1,4 @@
-"""What every rule file shares: the checked study, and how jobs find our code."""
+# What every rule file shares: the checked study, and how jobs find our code.
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""From dialogues to each model's train, valid and test tables."""
+# From dialogues to each model's train, valid and test tables.
 
 
 rule set_aside_pretraining:
@@ -49,21 +49,21 @@ rule flatten:
     """Make an example of each turn after the first, and find its label's bin."""
     input:
         **code_for("flatten.py"),
-        dialogues=lambda w: study.dialogues(w.source, swapped=w.copy == "swapped"),
+        dialogues=lambda w: study.dialogues(w.source, swapped=w.form == "swapped"),
         lexicon=study.lexicon(),
     output:
-        examples=study.path("examples/{source}.{copy}.parquet"),
+        examples=study.path("examples/{source}.{form}.parquet"),
     log:
-        study.log("flatten", "{source}.{copy}"),
+        study.log("flatten", "{source}.{form}"),
     wildcard_constraints:
-        copy="plain|swapped",
+        form="plain|swapped",
     conda:
         ENV
     params:
         context_words=config["context_words"],
     shell:
         "python {input.script:q} --dialogues {input.dialogues:q} --lexicon {input.lexicon:q}"
-        " --examples {output.examples:q} --source {wildcards.source} --copy {wildcards.copy}"
+        " --examples {output.examples:q} --source {wildcards.source} --form {wildcards.form}"
         " --context-words {params.context_words} --log {log:q}"
 
 

@@ -1,4 +1,4 @@
-"""Each model's replies."""
+# Each model's replies.
 
 
 rule generate:

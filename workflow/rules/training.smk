@@ -1,4 +1,4 @@
-"""The base model, and a fine-tune of it for each model and seed."""
+# The base model, and a fine-tune of it for each model and seed.
 
 if config["base_model"]["kind"] == "scratch":
 

@@ -8,9 +8,9 @@ from evenspeak.text.lexicon import Lexicon
 
 
 def main(
-    dialogues: Path, lexicon: Path, examples: Path, source: str, copy: str, context_words: int
+    dialogues: Path, lexicon: Path, examples: Path, source: str, form: str, context_words: int
 ) -> None:
-    words, swapped = Lexicon.from_tsv(lexicon), copy == "swapped"
+    words, swapped = Lexicon.from_tsv(lexicon), form == "swapped"
     batches = flatten(load_dialogues(dialogues), words, context_words, source, swapped)
     write_batches(examples, EXAMPLES, batches)
 

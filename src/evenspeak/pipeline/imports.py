@@ -49,7 +49,7 @@ def short_path(path: Path) -> str:
 
 
 def code_for(script: str, *data: str) -> dict[str, str | list[str]]:
-    """Return a rule's `script` and `code` inputs. `data` names bundled files that the code reads."""
+    """Return a rule's `script` and `code` inputs. `data` names bundled files that it reads."""
     path = bundled(f"workflow/scripts/{script}")
     code = [*modules_imported_by(path), *map(bundled, data)]
     return {"script": short_path(path), "code": [short_path(file) for file in code]}
