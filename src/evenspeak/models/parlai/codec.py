@@ -19,6 +19,8 @@ UNKNOWN = SPECIAL_TOKENS.index("__unk__")
 _NEWLINE = "__newln__"
 _CONTINUES = "@@"
 _WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")
+# No text encodes to a token with these in it, so they need no undoing when the file is read.
+_ESCAPES = str.maketrans({"\n": r"\n", "\t": r"\t", "\r": r"\r"})
 
 
 class ParlaiCodec:
@@ -61,7 +63,7 @@ class ParlaiCodec:
         """Write the three files that ParlAI's `--dict-file` reads."""
         options = {"dict_tokenizer": "bpe", "dict_lower": self.lower_case}
         files = {
-            "": "".join(f"{token}\t{count}\n" for token, count in self._counts.items()),
+            "": "".join(f"{t.translate(_ESCAPES)}\t{n}\n" for t, n in self._counts.items()),
             ".codecs": self._merges,
             ".opt": json.dumps(options, indent=2) + "\n",
         }

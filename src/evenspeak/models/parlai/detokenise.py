@@ -64,7 +64,9 @@ def detokenise(tokens: Sequence[str]) -> str:
             space_before = False
         elif token in _APOSTROPHES:
             # It ends a word (kings', nothin') or else opens one or a quotation ('tis).
-            space_before = not (before.lower().endswith(("s", "in")) or after == "")
+            space_before = not (
+                before.lower().endswith(("s", "in")) or before in ("o", "O") or not after
+            )
             space_after = not space_before
             if space_before and token in tokens[len(parts) + 1 :]:
                 open_quotes.add(token)

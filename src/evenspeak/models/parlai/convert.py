@@ -1,0 +1,127 @@
+"""Convert a model that ParlAI saved into a folder that transformers loads."""
+
+import json
+import logging
+import tempfile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from parlai.agents.transformer.transformer import TransformerGeneratorAgent
+from transformers import BlenderbotSmallForConditionalGeneration
+from transformers.utils.logging import disable_progress_bar
+
+from evenspeak.errors import InputError
+from evenspeak.models.parlai.agent import new_agent, parlai_options
+from evenspeak.models.parlai.agreement import check_agreement
+from evenspeak.models.parlai.checkpoint import read_weights
+from evenspeak.models.parlai.codec import SPECIAL_TOKENS, ParlaiCodec
+from evenspeak.models.parlai.weights import from_parlai, shape_faults
+from evenspeak.sources.archive import copy_member, open_archive
+from evenspeak.storage.atomic import atomic_folder
+from evenspeak.storage.tables import FORMAT_VERSION
+
+log = logging.getLogger(__name__)
+
+_SUFFIXES = ("", ".opt", ".dict", ".dict.codecs")
+_LAYOUT = "A ParlAI model is four files: NAME, NAME.opt, NAME.dict and NAME.dict.codecs"
+# The options that shape the model and its dictionary. The others name paths on the machine that
+# trained it, files to download, or a schedule that a fine-tune must not inherit.
+_KEPT_OPTIONS = (
+    *("embedding_size", "ffn_size", "n_heads", "n_layers", "n_encoder_layers", "n_decoder_layers"),
+    *("n_positions", "truncate", "text_truncate", "label_truncate", "learn_positional_embeddings"),
+    *("variant", "activation", "embeddings_scale", "dropout", "force_fp16_tokens", "person_tokens"),
+    *("dict_tokenizer", "dict_lower", "dict_max_ngram_size", "bpe_add_prefix_space"),
+    *("dict_nulltoken", "dict_starttoken", "dict_endtoken", "dict_unktoken"),
+)
+
+
+def _unpacked(source: Path, scratch: Path) -> Path:
+    """Return the model file that `source` is, or holds."""
+    if present := [s for s in _SUFFIXES[1:] if Path(f"{source}{s}").is_file()]:
+        if missing := [f"{source}{s}" for s in _SUFFIXES[1:] if s not in present]:
+            raise InputError(f"{', '.join(missing)} is missing. {_LAYOUT}, side by side.")
+        return source
+    if source.is_dir():
+        raise InputError(f"{source} is a folder. {_LAYOUT}: give the path of the first.")
+    with open_archive(source) as members:
+        whole = [m for m in members if all(PurePosixPath(f"{m}{s}") in members for s in _SUFFIXES)]
+        # Beside its best model, ParlAI keeps the latest as NAME.checkpoint.
+        models = [m for m in whole if m.suffix != ".checkpoint"] or whole
+        if len(models) != 1:
+            raise InputError(
+                f"{source} holds {len(models)} ParlAI models. {_LAYOUT}. "
+                "Put them side by side, and set base_model.path to the first."
+            )
+        for suffix in _SUFFIXES:
+            copy_member(members, PurePosixPath(f"{models[0]}{suffix}"), scratch / f"model{suffix}")
+    return scratch / "model"
+
+
+def _options(model_file: Path, source: Path) -> dict[str, Any]:
+    try:
+        saved = dict(json.loads(Path(f"{model_file}.opt").read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{source}: the model's .opt file is not JSON ({error}). Fetch the model again."
+        ) from error
+    options = TransformerGeneratorAgent.upgrade_opt({**parlai_options(), **saved})
+    if faults := shape_faults(options):
+        raise InputError(
+            f"{source} is not of the paper's architecture: {'; '.join(faults)}. "
+            "Use a model like ParlAI's tutorial_transformer_generator or blender_90M."
+        )
+    return {key: options[key] for key in _KEPT_OPTIONS}
+
+
+def open_in_parlai(model_file: Path, source: Path) -> Any:
+    """Return ParlAI's agent for a model file, in fp32 on the CPU."""
+    dictionary = f"{model_file.absolute()}.dict"
+    agent = new_agent(**_options(model_file, source), dict_file=dictionary, no_cuda=True)
+    weights = read_weights(model_file, source)
+    try:
+        agent.load_state_dict(weights)
+    except RuntimeError as error:
+        raise InputError(
+            f"{source}: the weights do not fit the model's .opt and .dict files (the dictionary "
+            f"has {len(agent.dict):,} entries). Use the files that were saved together. "
+            f"ParlAI says: {' '.join(str(error).split())[:300]}"
+        ) from error
+    return agent
+
+
+def _codec(dictionary: Any, source: Path) -> ParlaiCodec:
+    tokens = [dictionary[index] for index in range(len(dictionary))]
+    if tuple(tokens[:4]) != SPECIAL_TOKENS:
+        raise InputError(
+            f"{source}: the dictionary starts with {tokens[:4]}. "
+            f"Use a model with ParlAI's usual {', '.join(SPECIAL_TOKENS)}."
+        )
+    merges = Path(dictionary.bpe.codecs).read_text(encoding="utf-8")
+    return ParlaiCodec(
+        {token: dictionary.freq[token] for token in tokens}, merges, dictionary.lower
+    )
+
+
+def convert(source: Path, folder: Path) -> None:
+    """Convert a ParlAI model file, or an archive of one. Write nothing unless the two agree."""
+    disable_progress_bar()
+    with atomic_folder(folder) as partial:
+        # Beside the results, since a cluster's /tmp may not have a gigabyte free.
+        with tempfile.TemporaryDirectory(dir=partial) as scratch:
+            agent = open_in_parlai(_unpacked(source, Path(scratch)), source)
+            _codec(agent.dict, source).save(partial)
+        from_parlai(agent.model).save_pretrained(partial)
+        # What is checked is what later jobs will load.
+        model = BlenderbotSmallForConditionalGeneration.from_pretrained(partial)
+        gap = check_agreement(agent, model, ParlaiCodec.load(partial), source)
+        record = {
+            "format_version": FORMAT_VERSION,
+            "converted_from": source.name,
+            "parameters": model.num_parameters(),
+            "largest_logit_gap": gap,
+        }
+        (partial / "evenspeak.json").write_text(json.dumps(record, indent=2) + "\n")
+    log.info(
+        "Converted %s: %s parameters, the same token ids as ParlAI, and logits within %.1e.",
+        *(source.name, f"{record['parameters']:,}", gap),
+    )
