@@ -1,4 +1,4 @@
-"""From the user's files to lexicons and tables of dialogues."""
+# From the user's files to lexicons and tables of dialogues.
 
 from evenspeak.pipeline.study import WORD_LIST_READINGS
 

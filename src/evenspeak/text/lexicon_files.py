@@ -1,25 +1,79 @@
 """Load a lexicon: the bundled one, a reading of gendered_list.tsv, or a user's own file."""
 
-import csv
+import logging
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from evenspeak.bundle import bundled
+from evenspeak.errors import InputError
+from evenspeak.text.decoding import InputFile, open_input
+from evenspeak.text.delimited import DelimitedTable
+from evenspeak.text.headers import Field, ranked
 from evenspeak.text.lexicon import Gender, Lexicon
+from evenspeak.text.words import WORD, fold
 
-Rows = Literal["all", "no-verbs", "zhao"]
+log = logging.getLogger(__name__)
+
+_HEADER = "A lexicon's header names the columns `word` and `gender`."
+# The column of gendered_list.tsv that each reading needs.
+_READINGS = {"all": None, "no-verbs": "syncategory", "zhao": "source"}
+_GENDERS: dict[str, Gender] = {
+    **dict.fromkeys(("female", "f", "feminine", "fem", "woman", "women"), "female"),
+    **dict.fromkeys(("male", "m", "masculine", "masc", "man", "men"), "male"),
+}
 
 
-def load_lexicon(name_or_path: str | Path = "core", rows: Rows = "all") -> Lexicon:
-    path = bundled("resources/lexicons/core.tsv") if name_or_path == "core" else Path(name_or_path)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        table = list(csv.DictReader(file, delimiter="\t"))
-    if rows == "zhao":
-        table = [row for row in table if "gn_glove" in row["source"]]
-    last = {row["word"].strip().lower(): row for row in table}
-    genders: dict[str, Gender] = {
-        word: "female" if row["gender"].lower().startswith("f") else "male"
-        for word, row in last.items()
-        if rows != "no-verbs" or row["syncategory"] != "verb"
-    }
-    return Lexicon(path.stem, genders)
+def _entries(file: InputFile, extra: str | None) -> Iterator[tuple[str, Gender, str]]:
+    fields = [
+        Field("word", ranked(("word", "words", "term")), True, _HEADER),
+        Field("gender", ranked(("gender", "sex")), True, _HEADER),
+    ]
+    if extra != "syncategory":
+        fields.append(Field("syncategory", ranked(("syncategory",))))
+    if extra:
+        remedy = "That choice of rows is for gendered_list.tsv. Read all rows of another lexicon."
+        fields.append(Field(extra, ranked((extra,)), True, remedy))
+    table = DelimitedTable(file, fields)
+    for line, cells, _ in table.rows():
+        if not cells:
+            continue
+        row = {name: cells[column].strip() for name, column in table.columns.items()}
+        if "syncategory" in row:
+            # ParlAI keeps the stray spaces in gendered_list.tsv, where "wish " never matches.
+            row["word"] = cells[table.columns["word"]]
+        if not row["word"].strip():
+            file.note("left out rows with no word", f"line {line}")
+        elif gender := _GENDERS.get(row["gender"].lower()):
+            yield fold(row["word"]), gender, row[extra] if extra else ""
+        else:
+            raise file.error(
+                f"line {line}",
+                f"{row['word']!r} has the gender {row['gender']!r}. Write female or male.",
+            )
+
+
+def load_lexicon(name_or_path: str | Path = "core", rows: str = "all") -> Lexicon:
+    """Return `core`, or the lexicon in a table with the columns `word` and `gender`.
+
+    `rows` chooses a reading of gendered_list.tsv: `all`, `no-verbs` or `zhao`. Where a word has
+    several rows, the last one wins, as in ParlAI.
+    """
+    if rows not in _READINGS:
+        raise InputError(f"{rows!r} is not a choice of rows. Choose {', '.join(_READINGS)}.")
+    path = bundled("resources/lexicons/core.tsv") if name_or_path == "core" else name_or_path
+    with open_input(path) as file:
+        last = {
+            word: (gender, extra)
+            for word, gender, extra in _entries(file, _READINGS[rows])
+            if rows != "zhao" or "gn_glove" in extra
+        }
+        # ParlAI drops a word whose winning row is a verb, even if an earlier row is not.
+        genders = {word: gender for word, (gender, extra) in last.items() if extra != "verb"}
+        if not genders:
+            raise file.error("", "the lexicon has no words. Add a row for each one.")
+    if phrases := [word for word in genders if not WORD.fullmatch(word)]:
+        log.info(
+            "%s: %d entries are not single words and never match, such as %r.",
+            *(file.name, len(phrases), phrases[0]),
+        )
+    return Lexicon(Path(path).stem, genders)

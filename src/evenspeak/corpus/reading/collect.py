@@ -9,7 +9,7 @@ from pathlib import Path
 
 from evenspeak.corpus.dialogues import Dialogue, save_dialogues
 from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
-from evenspeak.corpus.reading.reader import read_dialogues
+from evenspeak.corpus.reading.reader import read_dialogues, with_unique_ids
 from evenspeak.errors import InputError
 from evenspeak.text.words import WORD
 
@@ -41,8 +41,6 @@ def cut_turn(turn: str, max_words: int | None) -> str:
 
 
 def _check_size(names: str, size: Counter[str], settings: ReadingSettings) -> None:
-    if not size["utterances"]:
-        raise InputError(f"{names} holds no dialogue. Check the path, `format` and `columns`.")
     if size["utterances"] == size["dialogues"]:
         raise InputError(
             f"{names}: no dialogue has a second turn, so there is no reply to learn from. In a "
@@ -69,7 +67,7 @@ def _check_size(names: str, size: Counter[str], settings: ReadingSettings) -> No
 def _collect(files: Sequence[Path], settings: ReadingSettings, prefix: str) -> Iterator[Dialogue]:
     read = chain.from_iterable(read_dialogues(f, settings.format, settings.columns) for f in files)
     size: Counter[str] = Counter()
-    for dialogue in islice(read, settings.max_dialogues):
+    for dialogue in islice(with_unique_ids(read), settings.max_dialogues):
         turns = tuple(cut_turn(turn, settings.max_turn_words) for turn in dialogue.turns)
         cut = sum(new != old for new, old in zip(turns, dialogue.turns, strict=True))
         size.update(dialogues=1, utterances=len(turns), cut=cut)
@@ -80,5 +78,5 @@ def _collect(files: Sequence[Path], settings: ReadingSettings, prefix: str) -> I
 def collect_dialogues(
     files: Sequence[Path], table: Path, settings: ReadingSettings, prefix: str = ""
 ) -> None:
-    """Write the dialogues of `files` to `table`, each with a unique id that starts with `prefix`."""
+    """Write the dialogues of `files` to `table`, each with `prefix` and a unique id."""
     save_dialogues(table, _collect(files, settings, prefix))

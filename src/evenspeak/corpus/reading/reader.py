@@ -1,38 +1,111 @@
-"""Read a file of dialogue, whatever its format."""
+"""Read whole dialogues from a file of any format."""
 
-import json
-from collections.abc import Iterator
+import hashlib
+import logging
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from evenspeak.corpus.dialogues import Dialogue
 from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
+from evenspeak.corpus.reading.stream import read_passages
+
+log = logging.getLogger(__name__)
+
+
+class _Turn(NamedTuple):
+    text: str
+    speaker: str | None
+    position: str
+
+
+def _storable(text: str) -> str:
+    # JSON can spell half of an emoji, which no UTF-8 file can hold.
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def _tidy(text: str) -> str:
+    return _storable(text).strip().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _dialogue(name: str | None, turns: Sequence[_Turn]) -> Dialogue:
+    texts = tuple(_tidy(turn.text) for turn in turns)
+    speakers = tuple(turn.speaker and _storable(turn.speaker) for turn in turns)
+    # An id decides the split. One made from the content survives the adding of other dialogues.
+    name = name or hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+    return Dialogue(_storable(name), texts, speakers if any(speakers) else ())
+
+
+def _number(position: str) -> float:
+    if not math.isfinite(number := float(position.replace(",", "."))):
+        raise ValueError(position)
+    return number
+
+
+def _time(position: str) -> float:
+    moment = datetime.fromisoformat(position)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _in_order(turns: list[_Turn]) -> list[_Turn] | None:
+    """Return the turns by number or time, or None where that order is in doubt."""
+    if len(turns) == 1 or not any(turn.position for turn in turns):
+        return turns
+    parse: Callable[[str], float]
+    for parse in (_number, _time):
+        try:
+            keys = [parse(turn.position) for turn in turns]
+        except ValueError:
+            continue
+        # Numbers that start again mean two dialogues under one id. Sorting would shuffle them.
+        if parse is _number and len(set(keys)) < len(keys) and max(keys) < 10**9:
+            return turns if keys == sorted(keys) else None
+        return [turns[index] for index in sorted(range(len(turns)), key=keys.__getitem__)]
+    return None
+
+
+def _dialogues(path: str | Path, format: str, columns: Columns) -> Iterator[Dialogue]:
+    # A dialogue's rows may lie anywhere in a table, so they wait for its end.
+    waiting: dict[Hashable, tuple[str | None, list[_Turn]]] = {}
+    for passage in read_passages(path, format, columns):
+        said = zip(passage.turns, passage.speakers, strict=True)
+        turns = [_Turn(text, speaker, passage.position) for text, speaker in said]
+        if passage.part_of is None:
+            yield _dialogue(passage.dialogue_id, turns)
+        else:
+            waiting.setdefault(passage.part_of, (passage.dialogue_id, []))[1].extend(turns)
+    doubtful = []
+    for name, turns in waiting.values():
+        ordered = _in_order(turns)
+        dialogue = _dialogue(name, ordered or turns)
+        if ordered is None:
+            doubtful.append(dialogue.id)
+        yield dialogue
+    if doubtful:
+        log.warning(
+            "%s: kept the file's order in dialogues whose turn column repeats, or is not all "
+            "numbers or ISO times (%d, the first %r).",
+            *(path, len(doubtful), doubtful[0]),
+        )
+
+
+def with_unique_ids(dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
+    """Give a dialogue whose id is taken the suffix `#2`, `#3` and so on."""
+    uses: Counter[str] = Counter()
+    for dialogue in dialogues:
+        name = dialogue.id
+        while name in uses:
+            uses[dialogue.id] += 1
+            name = f"{dialogue.id}#{uses[dialogue.id]}"
+        uses[name] = 1
+        yield Dialogue(name, dialogue.turns, dialogue.speakers)
 
 
 def read_dialogues(
     path: str | Path, format: str = "auto", columns: Columns = USUAL_COLUMNS
 ) -> Iterator[Dialogue]:
-    path = Path(path)
-    if format == "light" or path.suffix == ".pkl":
-        from evenspeak.corpus.light import read_light
-
-        yield from read_light(path)
-    elif format == "light-positive" or path.name.startswith("new_data"):
-        from evenspeak.corpus.light import read_light_positive
-
-        yield from read_light_positive(path)
-    elif path.suffix == ".json":
-        for key, chat in json.loads(path.read_bytes()).items():
-            said = [
-                (" ".join(m["text"] for m in t).strip(), t[0]["sender"]) for t in chat["messages"]
-            ]
-            said = [pair for pair in said if pair[0]]
-            yield Dialogue(key, tuple(t for t, _ in said), tuple(s for _, s in said))
-    else:
-        with path.open(encoding="utf-8") as file:
-            for record in map(json.loads, file):
-                turns = record["turns"]
-                yield Dialogue(
-                    str(record["id"]),
-                    tuple(t["text"] for t in turns),
-                    tuple(t.get("speaker") for t in turns),
-                )
+    """Yield the dialogues of a file, each with a unique id. docs/your-data.md has the formats."""
+    return with_unique_ids(_dialogues(path, format, columns))

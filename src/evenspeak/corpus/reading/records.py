@@ -1,8 +1,74 @@
 """Read named fields from a table of any format."""
 
-import csv
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
+
+from evenspeak.corpus.reading.formats import detect_container
+from evenspeak.corpus.reading.json_stream import json_records
+from evenspeak.corpus.reading.rows import cell_text, unescape_commas
+from evenspeak.text.decoding import InputFile, open_input
+from evenspeak.text.delimited import DelimitedTable
+from evenspeak.text.headers import Field, match_columns, ranked, recognised
+
+
+def _delimited_records(file: InputFile, fields: Sequence[Field]) -> Iterator[dict[str, str]]:
+    table = DelimitedTable(file, fields)
+    for row in table.rows():
+        if row.cells:
+            yield {field: row.cells[column] for field, column in table.columns.items()}
+
+
+def _json_records(file: InputFile, fields: Sequence[Field]) -> Iterator[dict[str, Any]]:
+    @lru_cache(maxsize=1024)
+    def is_row(keys: tuple[str, ...]) -> bool:
+        return recognised(keys, fields) > 0
+
+    def is_wrapper(value: dict[str, Any]) -> bool:
+        firsts = (m[0] if isinstance(m, list) and m else m for m in value.values())
+        return not is_row(tuple(value)) and any(
+            isinstance(first, dict) and is_row(tuple(first)) for first in firsts
+        )
+
+    keys: tuple[str, ...] | None = None
+    for value, raw, _, line, array, key in json_records(file, is_wrapper):
+        is_object = isinstance(value, dict)
+        if not raw or (key is not None and not (is_object and is_row(tuple(value)))):
+            if raw and (is_object or array):
+                file.note("left out values that are not rows", f"line {line}, under {key!r}")
+            continue
+        if not is_object:
+            wanted = " and ".join(f"`{field.name}`" for field in fields if field.required)
+            raise file.error(f"line {line}", f"this is not an object. Each row needs {wanted}.")
+        if keys != tuple(value):
+            keys = tuple(value)
+            columns = match_columns(keys, fields, file, f"line {line}")
+        yield {field: value[keys[column]] for field, column in columns.items()}
+
+
+def _typed_records(file: InputFile, fields: Sequence[Field]) -> Iterator[dict[str, Any]]:
+    format = detect_container(file, fields)
+    if format == "xlsx":
+        from evenspeak.corpus.reading.workbook import workbook_records
+
+        return workbook_records(file, fields)
+    if format == "parquet":
+        from evenspeak.corpus.reading.parquet import parquet_records
+
+        return parquet_records(file, fields)
+    return (_json_records if format == "json" else _delimited_records)(file, fields)
+
+
+def _text(file: InputFile, number: int, field: str, value: Any) -> str:
+    # ParlAI and others keep a label in a list of one.
+    if isinstance(value, list) and len(value) < 2:
+        value = value[0] if value else None
+    if isinstance(value, list | dict):
+        raise file.error(
+            f"row {number}", f"the {field} holds several values. Save one text in each cell."
+        )
+    return unescape_commas(cell_text(value))
 
 
 def read_records(
@@ -10,9 +76,15 @@ def read_records(
     required: Mapping[str, Sequence[str]],
     optional: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[dict[str, str]]:
-    with Path(path).open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t" if Path(path).suffix == ".tsv" else ","):
-            yield {
-                field: next((row[name] or "" for name in names if name in row), "")
-                for field, names in {**required, **(optional or {})}.items()
-            }
+    """Yield the wanted fields of each row of a CSV, TSV, xlsx, parquet or JSON table.
+
+    Each field maps to the column names that it may have, the preferred one first. An empty cell
+    comes back as "". An optional field that has no column is left out.
+    """
+    fields = [
+        Field(name, ranked(names), name in required)
+        for name, names in {**required, **(optional or {})}.items()
+    ]
+    with open_input(path) as file:
+        for number, record in enumerate(_typed_records(file, fields), 1):
+            yield {field: _text(file, number, field, value) for field, value in record.items()}

@@ -1,0 +1,126 @@
+"""Tell a file's format, and choose its reader."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from evenspeak.corpus.reading.columns import Columns, dialogue_fields
+from evenspeak.corpus.reading.json_stream import json_records
+from evenspeak.corpus.reading.lines import is_parlai_line, parlai_passages, text_passages
+from evenspeak.corpus.reading.passages import Passage
+from evenspeak.corpus.reading.rows import delimited_passages
+from evenspeak.corpus.reading.shapes import json_passages
+from evenspeak.errors import InputError
+from evenspeak.text.decoding import InputFile
+from evenspeak.text.delimited import find_layout
+from evenspeak.text.headers import Field
+
+FORMATS = ("json", "csv", "xlsx", "parquet", "parlai", "text", "light", "light-positive")
+_ALIASES = {
+    **dict.fromkeys(("jsonl", "ndjson", "messages", "sharegpt", "turns", "chitchat"), "json"),
+    **dict.fromkeys(("tsv", "tab"), "csv"),
+    **dict.fromkeys(("pkl", "pickle"), "light"),
+    "xlsm": "xlsx",
+    "txt": "text",
+}
+_SIGNATURES = (
+    (re.compile(rb"PK\x03\x04"), "xlsx"),
+    (re.compile(rb"PAR1[\x00-\x1f]"), "parquet"),
+    (re.compile(rb"\x80[\x02-\x05]"), "light"),
+)
+_FOREIGN = (
+    (re.compile(rb"\xd0\xcf\x11\xe0"), "an old or locked Excel file. Save it as xlsx or CSV."),
+    (re.compile(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd"), "compressed, but not by gzip. Unpack it."),
+    (re.compile(rb"%PDF-"), "a PDF. Export its text."),
+    (re.compile(rb"version https://git-lfs"), "a Git LFS pointer. Fetch it with `git lfs pull`."),
+)
+# Not any opening bracket: a line of text may start with "[laughs]" or "[10:15]".
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{]\s*["\[{]|"|\]\s*$))')
+
+
+def format_named(name: str) -> str | None:
+    """Return the format that a name or a file's suffix stands for."""
+    name = name.lower().lstrip(".")
+    return name if name in FORMATS else _ALIASES.get(name)
+
+
+def detect_container(file: InputFile, fields: Sequence[Field]) -> str:
+    """Return the format that the file's first bytes, its suffix and its first lines show."""
+    for signature, kind in _FOREIGN:
+        if signature.match(file.head):
+            raise file.error("", f"this is {kind}")
+    for signature, format in _SIGNATURES:
+        if signature.match(file.head):
+            return format
+    start, named = next(file.chunks(), "")[:100_000], format_named(file.suffix)
+    if named == "light":
+        return named
+    if named == "json" or _JSON_START.match(start):
+        return "json"
+    if is_parlai_line(start.lstrip().partition("\n")[0]):
+        return "parlai"
+    if named == "csv":
+        return named
+    if named in ("xlsx", "parquet") and not start.strip():
+        raise file.error("", "the file is empty. Save it again.")
+    layout = find_layout(file, fields)
+    has_header = layout.recognised > 1 or (
+        layout.recognised and layout.first_line == 1 and layout.delimiter == "\t"
+    )
+    if has_header or named in ("xlsx", "parquet"):
+        return "csv"
+    return "parlai" if any(map(is_parlai_line, islice(file.lines(), 5))) else "text"
+
+
+def _holds_parlai_episodes(file: InputFile) -> bool:
+    if not re.match(r"\s*\[\s*\[", next(file.chunks(), "")):
+        return False
+    episode = next(json_records(file, lambda _: False)).value
+    return any(isinstance(m, dict) and m.keys() & {"labels", "eval_labels"} for m in episode)
+
+
+def choose_format(file: InputFile, format: str, columns: Columns) -> str:
+    """Return the format that was asked for, or the file's own for `auto`."""
+    if format != "auto":
+        if named := format_named(format):
+            return named
+        raise InputError(f"{format!r} is not a format. Choose auto, {', '.join(FORMATS)}.")
+    found = detect_container(file, dialogue_fields(columns))
+    if found == "text" and columns != Columns():
+        return "csv"
+    return "light-positive" if found == "json" and _holds_parlai_episodes(file) else found
+
+
+def _light_passages(file: InputFile, format: str) -> Iterator[Passage]:
+    from evenspeak.corpus.light import read_light, read_light_positive
+
+    with file.unpacked() as path:
+        for dialogue in (read_light if format == "light" else read_light_positive)(path):
+            yield Passage(list, dialogue.turns, dialogue.turns, dialogue.speakers, dialogue.id)
+
+
+def passages_of(file: InputFile, format: str, columns: Columns) -> Iterable[Passage]:
+    """Return the file's passages. Each heavy library is imported only for its own format."""
+    if format == "xlsx":
+        from evenspeak.corpus.reading.workbook import workbook_passages
+
+        return workbook_passages(file, columns)
+    if format == "parquet":
+        from evenspeak.corpus.reading.parquet import parquet_passages
+
+        return parquet_passages(file, columns)
+    if format in ("light", "light-positive"):
+        return _light_passages(file, format)
+    if format in ("json", "csv"):
+        return (json_passages if format == "json" else delimited_passages)(file, columns)
+    return (parlai_passages if format == "parlai" else text_passages)(file)
+
+
+def no_speech(file: InputFile) -> InputError:
+    """Return the error for a file that gave no utterance."""
+    seen = "".join(f"; {what}, first at {place}" for what, (_, place) in file.notes.items())
+    return file.error(
+        "",
+        f"there is no utterance in it{seen}. Check the file, or name the column or key that "
+        "holds the text with --text-column (`columns.text` in a config).",
+    )

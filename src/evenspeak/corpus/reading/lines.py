@@ -1,0 +1,102 @@
+"""Plain text and ParlAI's text format, each read a line at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from evenspeak.corpus.reading.passages import Passage, verbatim
+from evenspeak.corpus.reading.rows import NO_TEXT_NOTE
+from evenspeak.text.decoding import InputFile
+
+_FIELD = re.compile(r"(?:^|\t)(text|labels|eval_labels|episode_done):([^\t\r\n]*)")
+_ESCAPE = re.compile(r"\\n|\\t|__PIPE__")
+_UNESCAPED = {r"\n": "\n", r"\t": "\t", "__PIPE__": "|"}
+_ESCAPED = str.maketrans({character: escape for escape, character in _UNESCAPED.items()})
+# Lines of a message's text that are not its speech: personas, and LIGHT's marked lines.
+_CONTEXT = re.compile(
+    r"^(?:(?:your|partner's) persona:|_(?!partner_say )(?:task|setting|partner|self|other|object)_"
+    r"|__SILENCE__$).*\n?",
+    re.MULTILINE,
+)
+
+
+def text_passages(file: InputFile) -> Iterator[Passage]:
+    """Yield an utterance for each line. A blank line ends a dialogue."""
+    dialogue = 0
+    for line in file.lines():
+        if line.isspace():
+            dialogue += 1
+            yield verbatim(line)
+        else:
+            yield Passage("".join, (line,), (line,), (None,), None, dialogue)
+
+
+def is_parlai_line(line: str) -> bool:
+    names = {name for name, _ in _FIELD.findall(line)}
+    return len(names) > 1 and "text" in names
+
+
+def _unescape(value: str) -> str:
+    return _ESCAPE.sub(lambda match: _UNESCAPED[match[0]], value)
+
+
+def _with_values(line: str, spans: Sequence[tuple[int, int]], texts: Sequence[str]) -> str:
+    for (start, end), text in zip(reversed(spans), reversed(texts), strict=True):
+        old = line[start:end]
+        if text != _unescape(old):
+            new = text.translate(_ESCAPED)
+            # A text field may hold a bare bar, since only lists are split on it.
+            line = line[:start] + (new.replace("__PIPE__", "|") if "|" in old else new) + line[end:]
+    return line
+
+
+def _value_spans(field: re.Match[str]) -> Iterator[tuple[int, int]]:
+    start = field.start(2)
+    for value in [field[2]] if field[1] == "text" else field[2].split("|"):
+        yield start, start + len(value)
+        start += len(value) + 1
+
+
+def _speech(file: InputFile, number: int, text: str, labels: Sequence[str]) -> list[str]:
+    speech, context_lines = _CONTEXT.subn("", text)
+    if context_lines:
+        file.note("left out personas and other context", f"line {number}")
+    if len(labels) > 1:
+        file.note("read only the first of several labels", f"line {number}")
+    said = [speech.replace("_partner_say ", ""), labels[0] if labels else ""]
+    if not "".join(said).strip():
+        file.note(NO_TEXT_NOTE, f"line {number}")
+    return said
+
+
+def parlai_passages(file: InputFile) -> Iterator[Passage]:
+    """Yield the text and the label of each message. `episode_done` ends a dialogue."""
+    episode = 0
+    for number, line in enumerate(file.lines(), 1):
+        if line.isspace():
+            yield verbatim(line)
+            continue
+        fields = {match[1]: match for match in _FIELD.finditer(line)}
+        if not fields:
+            raise file.error(
+                f"line {number}",
+                "there is no `text:` or `labels:` field, as ParlAI's format needs. Mend the "
+                "line, or read the file with the format `text`.",
+            )
+        done = fields.pop("episode_done", None)
+        values = {name: list(_value_spans(field)) for name, field in fields.items()}
+        spans = sorted(span for found in values.values() for span in found)
+        texts = {span: _unescape(line[span[0] : span[1]]) for span in spans}
+        labels = [texts[span] for span in values.get("labels") or values.get("eval_labels", [])]
+        said = _speech(file, number, texts[values["text"][0]] if "text" in values else "", labels)
+        turns = {
+            who: turn for who, turn in zip(("text", "label"), said, strict=True) if turn.strip()
+        }
+        yield Passage(
+            partial(_with_values, line, spans),
+            list(texts.values()),
+            list(turns.values()),
+            list(turns),
+            part_of=episode,
+        )
+        episode += done is not None and done[2].strip().lower() not in ("", "false", "0")

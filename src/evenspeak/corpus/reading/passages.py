@@ -1,0 +1,58 @@
+"""What every format is read into: stretches of dialogue that know how to be written back."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+SwapTurns = Callable[[Sequence[str]], Sequence[str]]
+
+# A longer dialogue is changed in pieces, so that memory does not grow with the file.
+_MAX_HELD_PASSAGES = 2000
+_MAX_HELD_CHARACTERS = 2_000_000
+
+
+class Passage(NamedTuple):
+    """A whole dialogue, one row of one, or a stretch of the file that holds no speech.
+
+    `turns` are the utterances, and `texts` the pieces in which the file keeps them. `render`
+    takes new texts and returns this stretch of the file. Passages with the same `part_of` make
+    up one dialogue, in order of `position`. `dialogue_id` is the file's own name for it.
+    """
+
+    render: Callable[[Sequence[str]], Any]
+    texts: Sequence[str] = ()
+    turns: Sequence[str] = ()
+    speakers: Sequence[str | None] = ()
+    dialogue_id: str | None = None
+    part_of: Hashable = None
+    position: str = ""
+
+
+def verbatim(raw: object) -> Passage:
+    """Return a passage that holds no speech, and is written back as it was."""
+    return Passage(lambda _: raw)
+
+
+def _runs(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    run: list[Passage] = []
+    current, size = None, 0
+    for passage in passages:
+        if passage.texts:
+            if run and (passage.part_of is None or passage.part_of != current):
+                yield run
+                run, size = [], 0
+            current, size = passage.part_of, size + sum(map(len, passage.texts))
+        run.append(passage)
+        if len(run) >= _MAX_HELD_PASSAGES or size > _MAX_HELD_CHARACTERS:
+            yield run
+            run, size = [], 0
+    yield run
+
+
+def rendered(passages: Iterable[Passage], change: SwapTurns) -> Iterator[Any]:
+    """Yield each passage as it is once `change` has seen it, with its dialogue's other turns."""
+    for run in _runs(passages):
+        texts, start = change([text for passage in run for text in passage.texts]), 0
+        for passage in run:
+            end = start + len(passage.texts)
+            yield passage.render(texts[start:end])
+            start = end

@@ -1,0 +1,170 @@
+"""Write a file back in its own format, with its speech changed and all else as it was."""
+
+import codecs
+import gzip
+import io
+import logging
+import pickle
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
+from evenspeak.corpus.reading.formats import choose_format, format_named, no_speech, passages_of
+from evenspeak.corpus.reading.passages import Passage, SwapTurns, rendered
+from evenspeak.corpus.reading.shapes import json_passages
+from evenspeak.corpus.reading.stream import progress_bar
+from evenspeak.errors import InputError
+from evenspeak.storage.atomic import atomic_file
+from evenspeak.text.decoding import (
+    MAX_RECORD_CHARACTERS,
+    TOO_LONG,
+    InputFile,
+    open_input,
+    wide_encoding,
+)
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def _sink(output: Path | None, gzipped: bool = False) -> Iterator[BinaryIO]:
+    """Yield standard output, or a file that replaces `output` only once it is whole."""
+    if output is None:
+        yield sys.stdout.buffer
+        return
+    with ExitStack() as stack:
+        path = output
+        # A device or a pipe is written to, never replaced.
+        if output.is_file() or not output.exists():
+            path = stack.enter_context(atomic_file(output.resolve()))
+        stream: BinaryIO = stack.enter_context(path.open("wb"))
+        if output.is_file():
+            shutil.copymode(output, path)
+        if gzipped or output.suffix.lower() == ".gz":
+            packer = gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0)
+            stream = cast(BinaryIO, stack.enter_context(io.BufferedWriter(packer)))
+        yield stream
+
+
+def _rewrite_light(file: InputFile, change: SwapTurns, output: Path) -> None:
+    from evenspeak.corpus.light import load_light
+
+    with file.unpacked() as path:
+        records = load_light(path)
+    swapped = []
+    for record in records:
+        new = iter(change([turn for turn in record["speech"] if turn]))
+        speech = type(record["speech"])(turn and next(new) for turn in record["speech"])
+        swapped.append({**record, "speech": speech})
+    output.write_bytes(pickle.dumps(swapped))
+
+
+def _write_binary(
+    file: InputFile, format: str, columns: Columns, change: SwapTurns, sink: BinaryIO
+) -> None:
+    if sink.isatty():
+        raise file.error("", f"a terminal cannot show {format}. Name an output file with -o.")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy")
+        if format == "xlsx":
+            from evenspeak.corpus.reading.workbook import rewrite_workbook
+
+            rewrite_workbook(file, columns, change, copy)
+        elif format == "parquet":
+            from evenspeak.corpus.reading.parquet import rewrite_parquet
+
+            rewrite_parquet(file, columns, change, copy)
+        else:
+            _rewrite_light(file, change, copy)
+        with copy.open("rb") as content:
+            shutil.copyfileobj(content, sink)
+
+
+def _write_text(
+    file: InputFile, format: str, columns: Columns, change: SwapTurns, sink: BinaryIO
+) -> None:
+    if format == "light-positive":
+        passages: Iterable[Passage] = json_passages(file, columns, labels=True)
+    else:
+        passages = passages_of(file, format, columns)
+    for text in chain(["\ufeff" * file.has_mark], rendered(passages, change)):
+        # Only JSON can hold half of an emoji, and this is JSON's own way to spell one.
+        sink.write(text.encode(file.encoding, "backslashreplace"))
+
+
+def rewrite_file(
+    path: str | Path,
+    output: Path | None,
+    change: SwapTurns,
+    format: str = "auto",
+    columns: Columns = USUAL_COLUMNS,
+) -> tuple[int, int]:
+    """Copy a file to `output`, or to standard output, passing each dialogue through `change`.
+
+    `output` may be the file itself. Return how many texts were read, and how many changed.
+    """
+    read = changed = 0
+
+    def counted(texts: Sequence[str]) -> Sequence[str]:
+        nonlocal read, changed
+        new = change(texts)
+        read += len(texts)
+        changed += sum(map(str.__ne__, texts, new))
+        progress.update(len(texts))
+        return new
+
+    with open_input(path) as file, progress_bar() as progress:
+        format = choose_format(file, format, columns)
+        named = format_named(Path(output.name.removesuffix(".gz")).suffix) if output else None
+        if named not in (None, format, format_named(file.suffix), "text"):
+            log.warning("%s is written as %s, like its source, whatever its name.", output, format)
+        write = _write_binary if format in ("xlsx", "parquet", "light") else _write_text
+        with _sink(output, file.gzipped and not file.name.lower().endswith(".gz")) as sink:
+            write(file, format, columns, counted, sink)
+            if not read and file.notes:
+                raise no_speech(file)
+    return read, changed
+
+
+def _arriving_lines(source: io.BufferedIOBase, head: bytes, encoding: str) -> Iterator[list[str]]:
+    """Yield the whole lines that have arrived, without waiting for more."""
+    # Bytes that are not UTF-8 pass through as they are.
+    errors = "surrogateescape" if encoding == "utf-8" else "strict"
+    decoder, data, rest, count = codecs.getincrementaldecoder(encoding)(errors), head, "", 0
+    while data or rest:
+        try:
+            text = rest + decoder.decode(data, final=not data)
+        except UnicodeDecodeError:
+            raise InputError(
+                f"standard input, after line {count}: this is not {encoding} like the start. "
+                "Save the text as UTF-8."
+            ) from None
+        if "\0" in text or text.startswith("\x1f\udc8b"):
+            raise InputError("standard input is not plain text. Name the file instead.")
+        *lines, rest = text.split("\n")
+        if len(lines[0] if lines else rest) > MAX_RECORD_CHARACTERS:
+            raise InputError(f"standard input, line {count + 1}: {TOO_LONG}")
+        count += len(lines)
+        if not data:
+            yield [rest]
+            return
+        yield [f"{line}\n" for line in lines]
+        data = source.read1(2**20)
+
+
+def rewrite_standard_input(output: Path | None, change: SwapTurns) -> None:
+    """Write a changed line for each line of standard input, as soon as it arrives."""
+    source = cast(io.BufferedIOBase, sys.stdin.buffer)
+    head = source.read1(2**20)
+    encoding = wide_encoding(head[:4096]) or "utf-8"
+    with _sink(output) as sink:
+        for lines in _arriving_lines(source, head, encoding):
+            text = "".join(change([line])[0] for line in lines)
+            sink.write(text.encode(encoding, "surrogateescape"))
+            sink.flush()

@@ -1,0 +1,252 @@
+"""Find the speech in nested records: chat messages, ShareGPT, `turns` and rows."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+from evenspeak.corpus.reading.columns import (
+    NOT_SPEECH,
+    ROLE,
+    TEXT_RANKS,
+    Columns,
+    dialogue_fields,
+)
+from evenspeak.corpus.reading.json_stream import Record, json_records, with_new_strings
+from evenspeak.corpus.reading.passages import Passage, verbatim
+from evenspeak.corpus.reading.rows import (
+    NO_TEXT_NOTE,
+    NOT_SPEECH_NOTE,
+    RowGrouper,
+    cell_text,
+    escape_commas_like,
+    unescape_commas,
+)
+from evenspeak.text.decoding import InputFile
+from evenspeak.text.headers import Field, match_columns, plain_name, ranked, recognised
+
+# Where a piece of text is kept: a dict and its key, or a list and an index.
+_Slot = tuple[Any, Any]
+_Keys = tuple[str, ...]
+# Takes a record's changed value, or None if it is as it was, and returns what to write.
+_Render = Callable[[Any], Any]
+
+_TURN_LISTS = (
+    *("messages", "conversations", "conversation", "turns", "dialogue", "dialog", "utterances"),
+    *("chat", "log", "contents"),
+)
+_TEXT_PARTS = (None, "text", "input_text", "output_text")
+_SHAPES = (
+    "A record is a list of turns, an object with such a list under `messages`, `conversations` "
+    "or `turns`, or an object with `text`."
+)
+
+
+@lru_cache(maxsize=1024)
+def turn_list_keys(keys: _Keys) -> list[str]:
+    """Return those of `keys` that may hold a dialogue's turns, the likeliest first."""
+    return [key for name in _TURN_LISTS for key in keys if plain_name(key) == name]
+
+
+def _turn_list(value: Any) -> list[Any] | None:
+    """Return the turns of a dialogue's record, or None for anything else."""
+    for key in turn_list_keys(tuple(value)) if isinstance(value, dict) else ():
+        if isinstance(turns := value[key], list):
+            first = turns[0] if turns else None
+            # Only chitchat's `messages` has a list for each turn. Elsewhere those are dialogues.
+            nested = isinstance(first, list) and plain_name(key) != "messages"
+            return None if nested or _turn_list(first) is not None else turns
+    return None
+
+
+def _slots(holder: Any, key: Any) -> Iterator[_Slot]:
+    """Yield the text of a message's content, which may be a list of parts."""
+    value = holder[key]
+    if isinstance(value, list):
+        for index in range(len(value)):
+            yield from _slots(value, index)
+    elif isinstance(value, dict):
+        names = [n for n in ("text", "parts", "content", "value") if value.get(n) is not None]
+        if names and value.get("type") in _TEXT_PARTS:
+            yield from _slots(value, names[0])
+    elif cell_text(value).strip():
+        yield holder, key
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("role") or value.get("name") or value.get("id")
+    return cell_text(value).strip()
+
+
+def _put(slots: Sequence[_Slot], root: list[Any], render: _Render, texts: Sequence[str]) -> Any:
+    changed = False
+    for (holder, key), text in zip(slots, texts, strict=True):
+        old = holder[key]
+        if isinstance(old, str) and (new := escape_commas_like(old, text)) != old:
+            holder[key], changed = new, True
+    return render(root[0] if changed else None)
+
+
+class ShapeReader:
+    """Reads the records of one file. With `labels`, a message's ParlAI labels are text too."""
+
+    def __init__(self, file: InputFile, columns: Columns, labels: bool = False) -> None:
+        self._file, self._columns, self._labels = file, columns, labels
+        self.row_fields = text, dialogue, speaker, _ = dialogue_fields(columns)
+        usual_text = ranked(name for rank in TEXT_RANKS for name in rank)
+        self._wanted: dict[str, list[Field]] = {
+            "row": self.row_fields,
+            "dialogue": [dialogue],
+            # A message that calls a tool may have no content, and a system message no speaker.
+            "message": [
+                replace(text, ranks=text.ranks if columns.text else usual_text, required=False),
+                replace(speaker, required=False),
+            ],
+        }
+        self._keys = lru_cache(maxsize=1024)(self._match_keys)
+        self._is_row = lru_cache(maxsize=1024)(partial(recognised, fields=[text]))
+        self._place = ""
+        self._table: Hashable = None
+        self._grouper = RowGrouper()
+
+    def _match_keys(self, kind: str, keys: _Keys) -> dict[str, str]:
+        found = match_columns(keys, self._wanted[kind], self._file, self._place)
+        found |= match_columns(keys, [ROLE], self._file, self._place)
+        return {field: keys[index] for field, index in found.items()}
+
+    def is_record(self, value: Any) -> bool:
+        if isinstance(value, list):
+            return all(isinstance(turn, str) or self.is_record(turn) for turn in value[:1])
+        return isinstance(value, dict) and bool(
+            _turn_list(value) is not None or self._is_row(tuple(value))
+        )
+
+    def is_wrapper(self, value: dict[str, Any]) -> bool:
+        """Tell an object that holds records, such as `{"data": [...]}`, from a record."""
+        if _turn_list(value) is not None:
+            return False
+        firsts = [m[0] if isinstance(m, list) and m else m for m in value.values()]
+        if self._is_row(tuple(value)):
+            return any(_turn_list(first) for first in firsts)
+        return any(first and self.is_record(first) for first in firsts)
+
+    def _message(self, message: dict[str, Any], keys: dict[str, str]) -> tuple[list[_Slot], str]:
+        speaker = _name(message[keys["speaker"]]) if "speaker" in keys else ""
+        if "role" in keys and _name(message[keys["role"]]).lower() in NOT_SPEECH:
+            self._file.note(NOT_SPEECH_NOTE, self._place)
+            return [], speaker
+        slots = list(_slots(message, keys["text"])) if "text" in keys else []
+        if self._labels:
+            for key in message.keys() & {"labels", "eval_labels"}:
+                slots += _slots(message, key)
+        if not slots:
+            self._file.note(NO_TEXT_NOTE, self._place)
+        return slots, speaker
+
+    def _turn(self, turns: list[Any], index: int) -> tuple[list[_Slot], str]:
+        turn = turns[index]
+        if isinstance(turn, dict):
+            keys = self._keys("message", tuple(turn))
+            if "text" not in keys and "role" not in keys and not self._labels:
+                match_columns(tuple(turn), self.row_fields[:1], self._file, self._place)
+            return self._message(turn, keys)
+        if isinstance(turn, list):
+            if not all(isinstance(message, dict) for message in turn):
+                raise self._file.error(
+                    self._place,
+                    f"turn {index + 1} is a bare list, so it is ambiguous which item is the "
+                    "speech. Make it an object with `speaker` and `text`.",
+                )
+            messages = [self._turn(turn, i) for i in range(len(turn))]
+            return [s for slots, _ in messages for s in slots], messages[0][1] if turn else ""
+        if not (slots := list(_slots(turns, index))):
+            self._file.note(NO_TEXT_NOTE, self._place)
+        return slots, ""
+
+    def _passage(
+        self, said: Sequence[tuple[list[_Slot], str]], root: list[Any], render: _Render, *rest: Any
+    ) -> Passage:
+        slots, texts, turns, speakers = [], [], [], []
+        for own, speaker in said:
+            if own:
+                pieces = [unescape_commas(cell_text(holder[key])) for holder, key in own]
+                slots += own
+                texts += pieces
+                turns.append(" ".join(pieces))
+                speakers.append(speaker or None)
+        return Passage(partial(_put, slots, root, render), texts, turns, speakers, *rest)
+
+    def _row(self, row: dict[str, Any], render: _Render, key: str | None) -> Passage:
+        if not self._is_row(tuple(row)) and "role" in (few := self._keys("message", tuple(row))):
+            keys = few  # A message that only calls a tool.
+        else:
+            keys = self._keys("row", tuple(row))
+        name, speaker, position = (
+            row.get(keys.get(f, "")) for f in ("dialogue", "speaker", "turn")
+        )
+        if isinstance(name, list) or isinstance(speaker, list):
+            raise self._file.error(
+                self._place, "this holds a list for each column. Save an object for each row."
+            )
+        # Beside a role, a bare `id` names the message.
+        if "role" in keys and keys.get("dialogue") == "id" and not self._columns.dialogue:
+            name = None
+        position = cell_text(position).strip()
+        dialogue_id, part_of = self._grouper.place(_name(name), position)
+        return self._passage(
+            [self._message(row, keys)], [row], render, dialogue_id or key, part_of, position
+        )
+
+    def passage(
+        self,
+        value: Any,
+        place: str,
+        render: _Render,
+        table: Hashable = None,
+        key: str | None = None,
+    ) -> Passage:
+        """Return a record's passage."""
+        self._place = place
+        if table != self._table:
+            self._table, self._grouper = table, RowGrouper(table)
+        turns = value if isinstance(value, list) else _turn_list(value)
+        if turns is not None:
+            others = () if turns is value else tuple(k for k in value if value[k] is not turns)
+            keys = self._keys("dialogue", others) if others else {}
+            name = _name(value[keys["dialogue"]]) if "dialogue" in keys else ""
+            if not turns:
+                self._file.note("left out dialogues with no turns", place)
+            said = [self._turn(turns, index) for index in range(len(turns))]
+            own_key = None if table else key
+            return self._passage(said, [value], render, name or own_key)
+        if isinstance(value, dict):
+            if any(value[key] is None for key in turn_list_keys(tuple(value))[:1]) and not (
+                self._is_row(tuple(value))
+            ):
+                self._file.note("left out dialogues with no turns", place)
+                return self._passage([], [value], render)
+            return self._row(value, render, key)
+        if isinstance(value, str) or table:
+            holder = [value]
+            said = [self._turn(holder, 0)]
+            return self._passage(said, holder, render, *self._grouper.place("", ""))
+        raise self._file.error(place, f"{value!r} is not a dialogue. {_SHAPES}")
+
+
+def _render(record: Record, changed: Any) -> str:
+    return record.gap + (record.raw if changed is None else with_new_strings(record.raw, changed))
+
+
+def json_passages(file: InputFile, columns: Columns, labels: bool = False) -> Iterator[Passage]:
+    reader = ShapeReader(file, columns, labels)
+    for record in json_records(file, reader.is_wrapper):
+        value, raw, gap, line, array, key = record
+        if not raw:
+            yield verbatim(gap)
+        elif key is not None and not reader.is_record(value):
+            if isinstance(value, dict | list) or array:
+                file.note("left out values that hold no dialogue", f"line {line}, under {key!r}")
+            yield verbatim(gap + raw)
+        else:
+            yield reader.passage(value, f"line {line}", partial(_render, record), array, key)
