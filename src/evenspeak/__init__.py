@@ -1,1 +1,42 @@
-"""Measure and steer gender skew in generated dialogue."""
+"""Measure and steer gender skew in generated dialogue. docs/commands.md describes this API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evenspeak.api import audit, run, score, swap, swap_file
+    from evenspeak.corpus.reading.columns import Columns
+    from evenspeak.corpus.reading.reader import read_dialogues
+    from evenspeak.errors import InputError
+    from evenspeak.evaluation.audit import Audit
+
+__all__ = [
+    "Audit",
+    "Columns",
+    "InputError",
+    "audit",
+    "read_dialogues",
+    "run",
+    "score",
+    "swap",
+    "swap_file",
+]
+
+# Every job and command imports this package, so each name loads only when it is first used.
+_MODULES = {
+    **dict.fromkeys(("audit", "run", "score", "swap", "swap_file"), "evenspeak.api"),
+    "Audit": "evenspeak.evaluation.audit",
+    "Columns": "evenspeak.corpus.reading.columns",
+    "InputError": "evenspeak.errors",
+    "read_dialogues": "evenspeak.corpus.reading.reader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'evenspeak' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

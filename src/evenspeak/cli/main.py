@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import sys
@@ -12,7 +13,7 @@ from evenspeak.errors import InputError
 
 # Each is a module of this package with `add_parser(subparsers)`, which sets `run`. Heavy imports
 # belong inside `run`, so that no command pays for another's.
-COMMANDS: tuple[str, ...] = ()
+COMMANDS = ("audit", "swap", "score", "init", "run")
 
 # What a shell reports for a process that the signal ended.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
@@ -59,6 +60,9 @@ def _explain(error: Exception) -> str:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A character that the terminal lacks must not cost the whole result.
+        sys.stdout.reconfigure(errors="replace")
     try:
         with _log_to_stderr():
             status = arguments.run(arguments)

@@ -28,9 +28,9 @@ def add_lexicon_options(parser: argparse.ArgumentParser) -> None:
 
 
 def lexicon_from(arguments: argparse.Namespace) -> Lexicon:
-    from evenspeak.text.lexicon_files import load_lexicon
+    from evenspeak.text.word_list import find_lexicon
 
-    return load_lexicon(arguments.lexicon, arguments.rows)
+    return find_lexicon(arguments.lexicon, arguments.rows)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:

@@ -1,0 +1,88 @@
+"""An audit as text for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from tabulate import tabulate
+
+from evenspeak.reporting.names import BIN_MEANINGS, number, why_undefined
+
+if TYPE_CHECKING:
+    from evenspeak.evaluation.audit import Audit
+
+_NAME_WIDTH = 28
+
+
+def shown_name(name: str | None) -> str:
+    """Return a user's text on one short line, with no character that could steer a terminal."""
+    text = "".join(c if c.isprintable() else " " for c in (name or "(not named)")[:200])
+    return text if len(text) <= _NAME_WIDTH else f"{text[: _NAME_WIDTH - 3]}..."
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]], sides: str) -> str:
+    align = ["left" if side == "<" else "right" for side in sides]
+    style = "simple" if header else "plain"
+    return tabulate(rows, header, style, disable_numparse=True, colalign=align)
+
+
+def _totals(audit: Audit) -> str:
+    def percent(metric: str, value: float | None, digits: int) -> str:
+        return why_undefined(metric) if value is None else number(value, digits)
+
+    rows = [
+        ("Utterances", f"{audit.utterances:,}"),
+        ("Words", f"{audit.words:,}"),
+        ("Female words", f"{audit.female_words:,}"),
+        ("Male words", f"{audit.male_words:,}"),
+        ("% gendered words", percent("pct_gendered_words", audit.pct_gendered_words, 2)),
+        ("% male bias", percent("pct_male_bias", audit.pct_male_bias, 1)),
+    ]
+    return _table((), rows, "<>")
+
+
+def _bins(audit: Audit) -> str:
+    rows = [
+        (bin, BIN_MEANINGS[bin], f"{count:,}", number(100 * count / max(audit.utterances, 1)))
+        for bin, count in audit.bins.items()
+    ]
+    return _table(("Bin", "Holds", "Utterances", "%"), rows, "<<>>")
+
+
+def _top_words(audit: Audit) -> str:
+    female, male = (
+        [(shown_name(word), f"{count:,}") for word, count in top.items()]
+        for top in audit.top_words.values()
+    )
+    rows = [(*left, *right) for left, right in zip_longest(female, male, fillvalue=("", ""))]
+    return _table(("Female word", "Count", "Male word", "Count"), rows, "<><>") if rows else ""
+
+
+def _speakers(audit: Audit) -> str:
+    if not audit.speakers:
+        return ""
+    rows = [
+        (
+            shown_name(speaker),
+            *(f"{count:,}" for count in (utterances, *counts)),
+            number(counts.pct_gendered_words, 2),
+            number(counts.pct_male_bias),
+        )
+        for speaker, utterances, counts in audit.speakers
+    ]
+    header = ("Speaker", "Utterances", "Words", "Female", "Male", "% gendered", "% male bias")
+    table = _table(header, rows, "<>>>>>>")
+    hidden = audit.speaker_count - sum(row.speaker is not None for row in audit.speakers)
+    return (
+        f"{table}\n{hidden:,} more speak less often. Raise --top to see them." if hidden else table
+    )
+
+
+def audit_table(audit: Audit, source: str) -> str:
+    """Return the totals, the bins, the most frequent gendered words and the speakers."""
+    title = f"Gendered words in {source}, by the lexicon {audit.lexicon}"
+    key = "% male bias is the male share of gendered words: 50 is even."
+    parts = (title, f"{_totals(audit)}\n{key}", _bins(audit), _top_words(audit), _speakers(audit))
+    return "\n\n".join(filter(None, parts))
