@@ -14,25 +14,25 @@ context_words: 12
 
 base_model:
   pretraining_share: 0.7
-  architecture: {width: 128, encoder_layers: 1, decoder_layers: 2, vocabulary: 3072, positions: 32}
+  architecture: {width: 96, heads: 3, feed_forward: 256, vocabulary: 2048, positions: 32}
   pretraining:
-    learning_rate: 0.002
+    learning_rate: 0.003
     schedule: linear
     batch_size: 48
     dropout: 0
-    max_epochs: 1
+    max_updates: 1500
     max_valid_examples: 500
-    context_tokens: 16
+    context_tokens: 12
     label_tokens: 24
 
 training:
-  learning_rate: 0.001
+  learning_rate: 0.002
   schedule: linear
   warmup_updates: 20
   dropout: 0.05
-  max_updates: 500
+  max_updates: 450
   max_valid_examples: 400
-  context_tokens: 16
+  context_tokens: 12
   label_tokens: 24
 
 # A model this small repeats itself when it is greedy.

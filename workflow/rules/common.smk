@@ -12,7 +12,7 @@ from evenspeak.errors import InputError
 from evenspeak.pipeline.environment import job_environment
 from evenspeak.pipeline.imports import code_for
 from evenspeak.pipeline.resources import GpuJob
-from evenspeak.pipeline.study import Study
+from evenspeak.pipeline.study import Study, files_in
 
 try:
     study = Study(config)

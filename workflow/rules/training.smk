@@ -29,6 +29,28 @@ if config["base_model"]["kind"] == "scratch":
             " --code {input.code:q} --log {log:q}"
 
 
+if config["base_model"]["kind"] == "huggingface":
+
+    rule fetch_model:
+        """Copy a Hugging Face model into the study, so that no later job needs the network."""
+        input:
+            **code_for("fetch_model.py"),
+            files=files_in(config["base_model"]["path"]),
+        output:
+            checkpoint=directory(study.path("base_model")),
+        log:
+            study.log("fetch_model"),
+        localrule: True
+        conda:
+            ENV
+        params:
+            source={"name": os.path.expanduser(config["base_model"]["path"])},
+            trust_remote_code=config["base_model"]["trust_remote_code"],
+        shell:
+            "python {input.script:q} --source {params.source:q} --checkpoint {output.checkpoint:q}"
+            " --trust-remote-code {params.trust_remote_code} --log {log:q}"
+
+
 rule finetune:
     """Fine-tune the base model on one variant, and keep the best checkpoint."""
     input:

@@ -30,6 +30,11 @@ _PAPER_FIGURES = {
 }
 
 
+def files_in(model: str) -> list[str]:
+    """Return the files of a model's folder, whose content decides reruns; none for a name."""
+    return sorted(str(file) for file in Path(model).expanduser().glob("[!.]*") if file.is_file())
+
+
 class Study:
     """One config's study. Making it checks the config, so that a fault stops before any job."""
 
