@@ -1,0 +1,1 @@
+"""Find gender bias in word representations, and remove it (the `embeddings` extra)."""
