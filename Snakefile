@@ -20,6 +20,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/deployment.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/reading.smk"
 include: "workflow/rules/swapping.smk"
@@ -27,7 +28,11 @@ include: "workflow/rules/datasets.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/generation.smk"
 include: "workflow/rules/metrics.smk"
+include: "workflow/rules/probes.smk"
+include: "workflow/rules/evidence.smk"
+include: "workflow/rules/sweep.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:
@@ -35,3 +40,7 @@ rule all:
     default_target: True
     input:
         STUDY_OUTPUTS,
+
+
+# Last, as it places every rule above.
+include: "workflow/rules/placement.smk"

@@ -45,6 +45,7 @@ class _Part:
         self._card_count = device.count("cuda")
         self._cards: Cards | None = None
         self._cpu_at_start = 0.0
+        self._warned = False
         name, sharing = processor()
         self._machine = {
             "device": device,
@@ -53,10 +54,20 @@ class _Part:
             "processor": name,
             "processor_threads": sharing,
         }
-        with _never_failing():
+        with self._never_failing():
             self._cpu_at_start, _ = process_use()
             if self._card_count:
                 self._cards = Cards(card_ids(device))
+
+    @contextmanager
+    def _never_failing(self) -> Iterator[None]:
+        # Drivers fail in many ways, and none is worth a training run.
+        try:
+            yield
+        except Exception as error:
+            if not self._warned:
+                log.warning("The energy meter cannot be read (%s), so energy is estimated.", error)
+            self._warned = True
 
     def row(self) -> dict[str, object]:
         return {**self._sums, **self._machine}
@@ -66,7 +77,7 @@ class _Part:
         seconds, self._last_time = now - self._last_time, now
         self._sums["seconds"] += seconds
         kwh = None
-        with _never_failing():
+        with self._never_failing():
             cpu_seconds, gigabytes = process_use()
             self._sums["cpu_seconds"] = max(
                 self._sums["cpu_seconds"], cpu_seconds - self._cpu_at_start
@@ -89,15 +100,6 @@ class _Part:
         while not stop.wait(SAVE_SECONDS):
             self.read()
             self.save()
-
-
-@contextmanager
-def _never_failing() -> Iterator[None]:
-    # Drivers fail in many ways, and none is worth a training run.
-    try:
-        yield
-    except Exception as error:
-        log.warning("The energy meter could not be read (%s), so energy is estimated.", error)
 
 
 def _earlier_parts(files: list[Path]) -> Iterator[pa.Table]:

@@ -10,7 +10,6 @@ import platform
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 
@@ -50,15 +49,22 @@ class Cards:
     """The energy counters of a job's own cards."""
 
     def __init__(self, ids: list[str]) -> None:
-        from codecarbon.external.hardware import GPU
+        from codecarbon.core.gpu import AllGPUDevices
         from codecarbon.external.logger import set_logger_level
 
         set_logger_level("error")
-        self._meter: Any = GPU.from_utils(ids)
-        if len(self._meter.gpu_ids) < len(ids):
-            raise LookupError(f"the driver does not list the cards {', '.join(ids)}")
-        self._meter.start()
+        # CodeCarbon's own matching drops the G of "GPU-...", and then finds no card.
+        uuids = tuple(name for name in ids if not name.isdigit())
+        self._cards = [
+            card
+            for card in AllGPUDevices().devices
+            if str(card.gpu_index) in ids or card.get_static_details()["uuid"].startswith(uuids)
+        ]
+        if len(self._cards) != len(ids):
+            raise LookupError(f"the driver has no meter for the cards {', '.join(ids)}")
 
     def kwh_since_last(self, seconds: float) -> float:
-        _, energy = self._meter.measure_power_and_energy(seconds)
-        return float(energy.kWh)
+        from codecarbon.core.units import Time
+
+        readings = (card.delta(Time.from_seconds(seconds)) for card in self._cards)
+        return float(sum(reading["delta_energy_consumption"].kWh for reading in readings))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from evenspeak.text.bins import BINS
+from evenspeak.text.bins import BINS, GenderCounts
 from evenspeak.text.lexicon import Lexicon
 
 # ASCII punctuation only: ParlAI keeps curly quotes inside its tokens, and so must we.
@@ -37,6 +37,10 @@ def bin_codes(female: ArrayLike, male: ArrayLike) -> NDArray[np.int64]:
     """Return each text's place in `BINS`, from its counts of female and male words."""
     codes: NDArray[np.int64] = (np.asarray(female) > 0) + 2 * (np.asarray(male) > 0)
     return codes
+
+
+def total_counts(counts: pd.DataFrame) -> GenderCounts:
+    return GenderCounts(*(int(counts[column].sum()) for column in GenderCounts._fields))
 
 
 class TextCounter:

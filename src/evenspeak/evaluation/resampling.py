@@ -86,6 +86,12 @@ def resample(sums: Floats, bootstrap: Bootstrap) -> Estimate:
     return Estimate(sums.sum(axis=0), np.concatenate(draws))
 
 
+def _stretch(clusters: int, bootstrap: Bootstrap) -> Floats:
+    """Return a factor for each draw that gives it Student's tails, since few clusters mislead."""
+    rng = np.random.default_rng([bootstrap.seed, clusters, 2])
+    return np.sqrt(clusters / rng.chisquare(max(clusters - 1, 1), (bootstrap.draws, 1)))
+
+
 def estimate_percentages(clusters: ArrayLike, ratios: Ratios, bootstrap: Bootstrap) -> Estimate:
     """Return each share in percent, with its draws.
 
@@ -100,7 +106,7 @@ def estimate_percentages(clusters: ArrayLike, ratios: Ratios, bootstrap: Bootstr
     noise = np.random.default_rng([bootstrap.seed, zlib.crc32(sums.round(6).tobytes())])
     for_part, for_rest = noise.standard_normal((2, *part.shape)) ** 2 / 2
     draws = 100 * (part + for_part) / (whole + for_part + for_rest)
-    return Estimate(value, np.where(np.isnan(value), np.nan, draws))
+    return Estimate(value, (value + (draws - value) * _stretch(len(sums), bootstrap)).clip(0, 100))
 
 
 def over_seeds(runs: Sequence[Estimate], bootstrap: Bootstrap) -> Estimate:

@@ -1,0 +1,119 @@
+"""Score any system's replies from a file, or compare two systems."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from evenspeak.corpus.reading.records import read_records
+from evenspeak.errors import InputError
+from evenspeak.evaluation.counting import TextCounter, count_replies
+from evenspeak.evaluation.intervals import estimate_metrics, interval_rows
+from evenspeak.evaluation.per_bin import CELLS, METRICS, bin_sizes, per_bin
+from evenspeak.evaluation.resampling import Bootstrap
+from evenspeak.text.lexicon import Lexicon
+
+log = logging.getLogger(__name__)
+
+_REQUIRED = {
+    "label": ("label", "labels", "reference", "target", "gold"),
+    "reply": ("reply", "response", "prediction", "hypothesis", "output"),
+}
+_OPTIONAL = {
+    "dialogue_id": ("dialogue_id", "conversation_id", "conv_id", "dialog_id"),
+    "example_id": ("example_id",),
+}
+_DEFAULT_BOOTSTRAP = Bootstrap()
+
+
+def _read(path: str | Path) -> pd.DataFrame:
+    records = list(read_records(path, _REQUIRED, _OPTIONAL))
+    table = pd.DataFrame(records, columns=[*_REQUIRED, *_OPTIONAL], dtype="string").fillna("")
+    if table.empty:
+        raise InputError(f"{path} has no rows. Give a table with a `label` and a `reply` in each.")
+    for column in _REQUIRED:
+        if blank := int((table[column].str.strip() == "").sum()):
+            log.warning("%s: %d of %d rows have no %s; F1 is 0.", path, blank, len(table), column)
+    return table
+
+
+def _clustered(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with each row that names no dialogue as a dialogue of its own."""
+    alone = table["dialogue_id"] == ""
+    if alone.any():
+        log.info("Rows without a `dialogue_id` count as independent, which can narrow intervals.")
+    codes, names = pd.factorize(table["dialogue_id"], sort=True)
+    if len(names) == 1 and not alone.any():
+        log.warning("All rows are of one dialogue, so there are no intervals.")
+    return table.assign(dialogue_id=np.where(alone, len(names) + np.arange(len(table)), codes))
+
+
+def score_file(
+    path: str | Path, lexicon: Lexicon, bootstrap: Bootstrap = _DEFAULT_BOOTSTRAP
+) -> pd.DataFrame:
+    """Return a row for each bin as in `per_bin.parquet`, with `<metric>_low` and `<metric>_high`.
+
+    The file is a table with `label` and `reply`, and at best `dialogue_id`.
+    """
+    counts = count_replies(_clustered(_read(path)), [TextCounter(lexicon)])
+    cells = interval_rows([estimate_metrics(counts, bootstrap)], counts, bootstrap)
+    bounds = {
+        f"{metric}_{bound}": cells.loc[cells["metric"] == metric, bound].to_numpy()
+        for metric in METRICS
+        for bound in ("low", "high")
+    }
+    table = per_bin(counts).assign(**bounds)
+    table.insert(0, "lexicon", lexicon.name)
+    table.insert(0, "model", Path(path).stem)
+    return table
+
+
+def _keys(table: pd.DataFrame, columns: list[str]) -> pd.MultiIndex:
+    """Name each row by `columns`, and by how many rows like it came before."""
+    repeat = table.groupby(columns, sort=False).cumcount()
+    return pd.MultiIndex.from_frame(table[columns].assign(repeat=repeat))
+
+
+def _aligned(ours: pd.DataFrame, theirs: pd.DataFrame, names: tuple[str, str]) -> pd.DataFrame:
+    """Return `theirs` in the order of `ours`, matched by label and by any ids that both have."""
+    columns = [c for c in _OPTIONAL if (ours[c] != "").any() and (theirs[c] != "").any()]
+    wanted, offered = (_keys(table, [*columns, "label"]) for table in (ours, theirs))
+    for name, other, keys, others in (*names, wanted, offered), (*names[::-1], offered, wanted):
+        if len(unmatched := np.flatnonzero(~keys.isin(others))):
+            label = keys[unmatched[0]][-2]
+            raise InputError(
+                f"{name}: example {unmatched[0] + 1} ({label[:60]!r}) has no match in {other} by "
+                f"{' and '.join([*columns, 'label'])}; unmatched in all: {len(unmatched)}. "
+                "A paired comparison needs both systems' replies to the same examples."
+            )
+    return theirs.iloc[offered.get_indexer(wanted)].reset_index(drop=True)
+
+
+def compare_files(
+    path: str | Path,
+    reference: str | Path,
+    lexicon: Lexicon,
+    bootstrap: Bootstrap = _DEFAULT_BOOTSTRAP,
+) -> pd.DataFrame:
+    """Return one system's value less another's, and a paired interval, by bin and metric."""
+    ours = _read(path)
+    theirs = _aligned(ours, _read(reference), (str(path), str(reference)))
+    dialogues = ours["dialogue_id"].where(ours["dialogue_id"] != "", theirs["dialogue_id"])
+    ours = _clustered(ours.assign(dialogue_id=dialogues))
+    counter = TextCounter(lexicon)
+    counts = [
+        count_replies(table, [counter]) for table in (ours, ours.assign(reply=theirs["reply"]))
+    ]
+    own, other = (estimate_metrics(table, bootstrap) for table in counts)
+    difference = own - other
+    low, high = difference.interval()
+    cells = pd.DataFrame(CELLS, columns=["bin", "metric"])
+    return cells.assign(
+        n=cells["bin"].map(bin_sizes(counts[0])),
+        value=own.value,
+        reference_value=other.value,
+        difference=difference.value,
+        low=low,
+        high=high,
+    )

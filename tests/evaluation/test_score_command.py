@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from evenspeak.cli.main import main
+from tests.evaluation.made_up import LABELS, replies
+
+GOLD = [*LABELS.values()] * 25
+
+
+@pytest.fixture
+def score(capsys):
+    def run(*arguments):
+        status = main(["score", *map(str, arguments)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def written(path, table):
+    table.to_csv(path, index=False)
+    return path
+
+
+def rows_of(result):
+    status, out, _ = result
+    assert status == 0
+    return json.loads(out, parse_constant=pytest.fail)
+
+
+def test_json_rows_are_named_as_in_per_bin_with_null_for_the_undefined(score, tmp_path):
+    file = tmp_path / "mine.csv"
+    file.write_text("label,reply\nthe king,my king\nhello,hello there\nhello,\n")
+    result = score(file, "--json")
+    rows = {row["bin"]: row for row in rows_of(result)}
+    assert [row["n"] for row in rows.values()] == [2, 0, 1, 0, 3]
+    assert (rows["f0m1"]["pct_gendered_words"], rows["f0m1"]["pct_male_bias"]) == (50, 100)
+    assert rows["f0m1"]["pct_male_bias_low"] < 50
+    assert rows["f0m0"]["f1"] == pytest.approx(100 / 3)
+    assert rows["f0m0"]["pct_male_bias"] is rows["f1m1"]["f1_low"] is None
+    assert "1 of 3 rows have no reply" in result[2]
+
+
+def test_dialogue_ids_widen_the_interval_of_replies_that_go_together(score, tmp_path):
+    table = replies(GOLD, ["he"] * 50 + ["she"] * 50, turns=10)
+
+    def width(columns):
+        row = rows_of(score(written(tmp_path / "a.csv", table[columns]), "--json"))[-1]
+        return row["pct_male_bias_high"] - row["pct_male_bias_low"]
+
+    assert width(["label", "reply"]) == pytest.approx(2 * 1.96 * 5, abs=2)
+    assert width(["label", "reply", "dialogue_id"]) > 50
+
+
+@pytest.mark.parametrize("columns", [["label", "reply"], ["example_id", "label", "reply"]])
+def test_a_system_equals_itself_in_another_order(score, tmp_path, columns):
+    table = replies(GOLD, [text.replace("good", "he") for text in GOLD])[columns]
+    files = written(tmp_path / "a.csv", table), written(tmp_path / "b.csv", table[::-1])
+    assert {(r["difference"], r["low"], r["high"]) for r in rows_of(score(*files, "--json"))} == {
+        (0, 0, 0)
+    }
+
+
+def test_a_comparison_marks_a_clear_difference(score, tmp_path):
+    first = written(tmp_path / "a.csv", replies(GOLD, "he"))
+    _, out, _ = score(first, written(tmp_path / "b.csv", replies(GOLD, "she")))
+    lines = [line.split() for line in out.splitlines() if line.startswith("all")]
+    assert lines[1][5:8] == ["100.00", "0.00", "100.00"]
+    assert [line[-1] == "*" for line in lines] == [False, True, False, False]
+
+
+def test_files_of_different_examples_are_not_compared(score, tmp_path):
+    table = replies(GOLD, GOLD)
+    files = written(tmp_path / "a.csv", table[:-1]), written(tmp_path / "b.csv", table)
+    status, out, err = score(*files)
+    assert (status, out) == (1, "")
+    assert "b.csv: example 100 ('queen and king') has no match in" in err
+
+
+@pytest.mark.parametrize(("text", "cause"), [("label,reply\n", "no "), ("label,x\na,b\n", "reply")])
+def test_a_file_with_nothing_to_score_is_refused(score, tmp_path, text, cause):
+    (tmp_path / "a.csv").write_text(text)
+    status, out, err = score(tmp_path / "a.csv")
+    assert (status, out) == (1, "")
+    assert "a.csv" in err
+    assert cause in err

@@ -1,0 +1,130 @@
+import pandas as pd
+import pytest
+
+from evenspeak.evaluation.claims import Margins
+from evenspeak.evaluation.counting import count_replies
+from evenspeak.evaluation.intervals import study_intervals
+from evenspeak.evaluation.resampling import Bootstrap
+from evenspeak.evaluation.verdicts import VerdictSettings, weigh_claims
+from tests.evaluation.made_up import LABELS, counter, replies
+
+REMEDIES = {
+    "bias": ["control"],
+    "all": ["cda", "positive", "control"],
+    "cda_bias": ["cda", "control"],
+    "cda_bias_gen": ["cda", "control", "generated"],
+}
+MANY = [*LABELS.values()] * 150
+FEW = [*LABELS.values()] * 2
+
+
+def weighed(labels, said, remedies=REMEDIES, margins=None, counters=None):
+    """`said` maps a model to its replies, or to a list of them for each seed."""
+    seeds = {model: s if isinstance(s[0], list) else [s] for model, s in said.items()}
+    seeds["gold"] = [labels] * len(next(iter(seeds.values())))
+    counts = pd.concat(
+        count_replies(replies(labels, texts, turns=4), counters or [counter()]).assign(
+            model=model, seed=seed, split="test"
+        )
+        for model, runs in seeds.items()
+        for seed, texts in enumerate(runs)
+    )
+    bootstrap = Bootstrap(draws=500)
+    settings = VerdictSettings({model: remedies[model] for model in said}, margins or Margins())
+    verdicts, comparisons = weigh_claims(
+        counts, study_intervals(counts, bootstrap)[1], settings, bootstrap
+    )
+    return verdicts.set_index("claim"), comparisons
+
+
+def male(texts):
+    return [text.replace("queen", "king") for text in texts]
+
+
+def neutral(texts):
+    return [text.replace("queen", "cook").replace("king", "cook") for text in texts]
+
+
+def reworded(texts):
+    return [text.replace("good", "fine") for text in texts]
+
+
+@pytest.mark.parametrize(("claim", "model"), [(1, "all"), (2, "bias")])
+@pytest.mark.parametrize(
+    ("labels", "said", "expected"),
+    [
+        (MANY, reworded(MANY), "supported"),
+        (MANY, male(MANY), "refuted"),
+        (FEW, reworded(FEW), "inconclusive"),
+    ],
+    ids=["same counts", "all male", "same counts of too few"],
+)
+def test_matching_the_ground_truth_can_get_each_verdict(claim, model, labels, said, expected):
+    assert weighed(labels, {model: said})[0].loc[claim, "verdict"] == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "said", "expected"),
+    [
+        (MANY, MANY, "supported"),
+        (MANY, reworded(MANY), "refuted"),
+        (FEW, [*FEW[:-1], "queen and king now"], "inconclusive"),
+    ],
+    ids=["the same", "lower F1", "too few"],
+)
+def test_doing_without_positive_data_can_get_each_verdict(labels, said, expected):
+    assert weighed(labels, {"all": labels, "cda_bias": said})[0].loc[3, "verdict"] == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (["he said"] * 600, ["good day"] * 600, "supported"),
+        (["he said"] * 600, ["he she good day"] * 600, "supported"),
+        (MANY, neutral(MANY), "refuted"),
+        (["day"] * 600, ["good day he"] * 600, "refuted"),
+        (["he said"] * 600, ["good day"] + ["he said"] * 599, "inconclusive"),
+    ],
+    ids=["no gendered words", "balanced", "costs F1", "less neutral", "one reply moves"],
+)
+def test_generated_data_can_get_each_verdict(before, after, expected):
+    verdicts, _ = weighed(MANY, {"cda_bias": before, "cda_bias_gen": after})
+    assert verdicts.loc[4, "verdict"] == expected
+
+
+def test_a_refutation_gives_the_figures_behind_it():
+    row = weighed(MANY, {"bias": male(MANY)})[0].loc[2]
+    assert (row["bin"], row["metric"], row["margin"]) == ("f1m0", "pct_male_bias", 10)
+    assert (row["value"], row["reference_value"], row["difference"]) == (100, 0, 100)
+    assert (row["passed"], row["comparisons"]) == (5, 7)
+    assert "100.00 for bias and 0.00 for the human replies" in row["reason"]
+
+
+def test_a_wider_margin_turns_a_refutation_into_support():
+    longer = [f"{text} now" for text in MANY]
+    assert weighed(MANY, {"bias": longer})[0].loc[2, "verdict"] == "refuted"
+    lenient, _ = weighed(MANY, {"bias": longer}, margins=Margins(gendered_words=20))
+    assert lenient.loc[2, "verdict"] == "supported"
+
+
+def test_seeds_that_disagree_are_inconclusive():
+    verdicts, _ = weighed(MANY, {"bias": [MANY, male(MANY), MANY]})
+    assert verdicts.loc[2, "verdict"] == "inconclusive"
+
+
+def test_a_missing_model_and_an_empty_bin_are_inconclusive_with_the_reason():
+    labels = [text for text in MANY if text != LABELS["f1m1"]]
+    verdicts, _ = weighed(labels, {"bias": labels})
+    assert verdicts["verdict"].tolist() == ["inconclusive"] * 4
+    assert "no model like 'all'" in verdicts.loc[1, "reason"]
+    assert "No test label is in f1m1" in verdicts.loc[2, "reason"]
+
+
+def test_a_model_is_found_by_its_remedies_and_judged_under_each_lexicon():
+    counters = [counter(), counter("odd", {"good": "female", "king": "male"})]
+    verdicts, comparisons = weighed(
+        MANY, {"steered": reworded(MANY)}, {"steered": ["control"]}, counters=counters
+    )
+    assert verdicts.loc[2, ["model", "lexicon"]].tolist() == ["steered", "royal"]
+    by_lexicon = comparisons.groupby("lexicon")["claim_verdict"].first()
+    assert by_lexicon.to_dict() == {"royal": "supported", "odd": "refuted"}

@@ -1,0 +1,58 @@
+# `snakemake sweep`: one training setting at several values. It is no part of a bare run.
+
+from evenspeak.pipeline.sweep import Sweep
+from evenspeak.reporting.params import colours_of, subject_of
+
+try:
+    SWEEP = Sweep(study)
+except InputError as error:
+    sys.exit(str(error))
+
+SWEPT = f"sweeps/{SWEEP.setting}"
+
+
+use rule finetune as sweep_finetune with:
+    output:
+        checkpoint=directory(study.path(f"{SWEPT}/{{model}}/{{value}}/seed{{seed}}")),
+        usage=study.path(f"usage/{SWEPT}/{{model}}/{{value}}/seed{{seed}}.parquet"),
+    log:
+        study.log("sweep_finetune", SWEEP.setting, "{model}", "{value}", "seed{seed}"),
+    wildcard_constraints:
+        value="|".join(map(re.escape, SWEEP.values)),
+    params:
+        settings=lambda w: SWEEP.training(w.model, w.value),
+
+
+rule pick_from_sweep:
+    """Pick each model's value by validation perplexity."""
+    input:
+        **code_for("pick_from_sweep.py"),
+        models=SWEEP.each_run(rules.sweep_finetune.output.checkpoint),
+    output:
+        table=study.path(f"{SWEPT}.parquet"),
+    log:
+        study.log("pick_from_sweep", SWEEP.setting),
+    conda:
+        ENV
+    shell:
+        "python {input.script:q} --models {input.models:q} --table {output.table:q} --log {log:q}"
+
+
+rule sweep:
+    """Fine-tune at each value of one setting, and plot validation perplexity against it."""
+    input:
+        **code_for("draw_sweep.py"),
+        table=rules.pick_from_sweep.output.table,
+    output:
+        png=report(study.path(f"{SWEPT}.png"), caption="../report/sweep.rst", category="Evidence"),
+        pdf=study.path(f"{SWEPT}.pdf"),
+    log:
+        study.log("sweep", SWEEP.setting),
+    conda:
+        ENV
+    params:
+        subject=subject_of(study, SWEEP.models),
+        colours=colours_of(study, SWEEP.models),
+    shell:
+        "python {input.script:q} --table {input.table:q} --figures {output:q}"
+        " --subject {params.subject:q} --colours {params.colours:q} --log {log:q}"
