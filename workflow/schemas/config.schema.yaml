@@ -177,6 +177,7 @@ properties:
   evaluation: {$ref: evaluation.schema.yaml}
   report: {$ref: report.schema.yaml}
   sweep: {$ref: sweep.schema.yaml}
+  translation: {$ref: translation.schema.yaml}
 
   resources:
     description: What a job asks for at its first attempt. Changing these reruns nothing.

@@ -1,0 +1,1 @@
+"""Measure and reduce gender bias in translation from English to Spanish."""

@@ -1,0 +1,91 @@
+"""Split sentence pairs so that no English sentence is both trained and tested on."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from evenspeak.corpus.draws import draw
+from evenspeak.errors import InputError
+from evenspeak.storage.tables import read_table, write_table
+from evenspeak.text.words import fold, words
+from evenspeak.translation.labelled import read_gender_test
+from evenspeak.translation.parallel import Pair, read_pairs
+
+log = logging.getLogger(__name__)
+
+_PAIRS = pa.schema([("english", pa.string()), ("spanish", pa.string())])
+_TEMPLATE = re.compile(r"i(?:'ve| have) known \S+ for a long time my friend works as ")
+
+
+@dataclass(frozen=True)
+class PairSplit:
+    test: float = 0.1
+    valid: float = 0.01
+    seed: int = 0
+    max_words: int = 40
+    max_pairs: int | None = None
+
+
+def sentence_key(english: str) -> str:
+    """Return what two spellings of a sentence share: "Go!" is the same sentence as "go."."""
+    return " ".join(words(fold(english))) or english
+
+
+def split_of(english: str, settings: PairSplit) -> str:
+    """Return a sentence's split, which depends on nothing else in the corpus."""
+    place = draw(settings.seed, "translation split", sentence_key(english))
+    if place < settings.test:
+        return "test"
+    return "valid" if place < settings.test + settings.valid else "train"
+
+
+def shuffled(pairs: Iterable[Pair], purpose: str, seed: int) -> list[Pair]:
+    """Return pairs in a random order that keeps the translations of a sentence together."""
+    return sorted(pairs, key=lambda pair: (draw(seed, purpose, sentence_key(pair.english)), pair))
+
+
+def usable_pairs(pairs: Iterable[Pair], gender_test: Path | None, max_words: int) -> list[Pair]:
+    """Return distinct pairs, less long ones and those that another test holds."""
+    labelled = read_gender_test(gender_test) if gender_test else []
+    reserved = {sentence_key(pair.english) for _, pair in labelled}
+    distinct = list(dict.fromkeys(pairs))
+    short = [pair for pair in distinct if max(len(side.split()) for side in pair) <= max_words]
+    keys = (sentence_key(pair.english) for pair in short)
+    kept = [
+        p for p, k in zip(short, keys, strict=True) if not (k in reserved or _TEMPLATE.match(k))
+    ]
+    log.info(
+        "Of %d distinct pairs, %d are over %d words and %d are in a test set. These are left out.",
+        *(len(distinct), len(distinct) - len(short), max_words, len(short) - len(kept)),
+    )
+    return kept
+
+
+def write_pairs(path: Path, pairs: Sequence[Pair]) -> None:
+    write_table(path, pa.Table.from_pylist([pair._asdict() for pair in pairs], _PAIRS))
+
+
+def load_pairs(path: Path) -> list[Pair]:
+    return list(map(Pair, *read_table(path, _PAIRS.names).to_pydict().values()))
+
+
+def split_corpus(
+    files: Sequence[Path], gender_test: Path | None, tables: Mapping[str, Path], settings: PairSplit
+) -> None:
+    """Write the corpus as `train`, `valid` and `test` tables of pairs."""
+    pairs = usable_pairs(read_pairs(files), gender_test, settings.max_words)
+    splits: dict[str, list[Pair]] = {name: [] for name in tables}
+    for pair in shuffled(pairs, "translation order", settings.seed)[: settings.max_pairs]:
+        splits[split_of(pair.english, settings)].append(pair)
+    for name, members in splits.items():
+        if not members:
+            raise InputError(
+                f"{files[0]}: none of its {len(pairs):,} usable pairs falls in the {name} split. "
+                "Give more pairs, or change the shares in `translation.split`."
+            )
+    for name, members in splits.items():
+        write_pairs(tables[name], members)
