@@ -1,0 +1,61 @@
+"""A real one-node Slurm that nothing outside its namespaces can see or reach."""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+CONFIGS = ("/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf")
+_PROGRAMS = ("slurmctld", "slurmd", "munged", "ip", "unshare", "nsenter")
+
+
+class CannotStartError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Cluster:
+    holder: int
+
+    def command(self, *arguments, folder="/"):
+        """Return `arguments` as a command that runs on the cluster's login node."""
+        spaces = f"/proc/{self.holder}/ns"
+        enter = [f"--net={spaces}/net", f"--mount={spaces}/mnt", f"--pid={spaces}/pid_for_children"]
+        return ["nsenter", *enter, "env", f"--chdir={folder}", *map(str, arguments)]
+
+    def run(self, *arguments):
+        return subprocess.check_output(self.command(*arguments), text=True, timeout=60)
+
+    def jobs(self):
+        """Return Slurm's record of each job, in the order of submission."""
+        text = self.run("scontrol", "--oneliner", "--details", "show", "job")
+        return [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in re.findall("JobId=.*", text)]
+
+
+def _check_machine(configs):
+    for config in filter(None, [*configs, os.environ.get("SLURM_CONF")]):
+        if Path(config).exists():
+            raise CannotStartError(f"This machine already has a Slurm config, {config}.")
+    if missing := [program for program in _PROGRAMS if not shutil.which(program)]:
+        raise CannotStartError(
+            f"{', '.join(missing)} not found. As root: apt-get install slurm-wlm munge iproute2"
+        )
+    if os.geteuid():
+        raise CannotStartError("Only root can make the namespaces and the stand-in GPUs.")
+
+
+@contextmanager
+def one_node_slurm(logs, configs=CONFIGS):
+    """Start Slurm with two stand-in GPUs. It ends with the block, or with this process."""
+    _check_machine(configs)
+    command = ["unshare", "--net", "--mount", "--pid", "--mount-proc", "--fork", "--kill-child"]
+    command += ["bash", Path(__file__).with_name("start_slurm.sh"), logs]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if (said := holder.stdout.readline()) != b"ready\n":
+            raise CannotStartError(
+                f"Slurm did not start.\n{(said + holder.stdout.read()).decode()}"
+            )
+        yield Cluster(holder.pid)

@@ -1,0 +1,11 @@
+# Where each job runs on a cluster. It reads every rule, so it is included last.
+
+from evenspeak.pipeline.placement import is_small, place
+
+for each in workflow.rules:
+    place(each)
+    # Only a real run on a cluster has a number of nodes.
+    if is_small(each) and workflow.resource_settings.nodes is not None:
+        workflow.localrules(each.name)
+        # No node fails under it and no clock stops it, so it would only fail again.
+        each.restart_times = 0
