@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Installs the pinned packages into the active conda environment.
+set -euo pipefail
+
+# Snakemake runs a copy of this script from another folder, so the workflow says where the pins are.
+pins="${EVENSPEAK_ENVS:-$(dirname "$0")}"
+python="${CONDA_PREFIX:?activate the environment first}/bin/python"
+
+# Packages from outside the environment must not pass for installed.
+unset PYTHONPATH
+export PYTHONNOUSERSITE=1
+
+"$python" -m pip install --quiet --requirement "$pins/requirements.txt"
+# ParlAI's own pins cannot be met beside a current torch.
+"$python" -m pip install --quiet --no-deps --requirement "$pins/parlai-requirements.txt"
