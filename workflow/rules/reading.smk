@@ -1,5 +1,6 @@
 # From the user's files to lexicons and tables of dialogues.
 
+from evenspeak.pipeline.content import content_of
 from evenspeak.pipeline.study import WORD_LIST_READINGS
 
 READING_KEYS = ("format", "columns", "expect")
@@ -20,6 +21,7 @@ rule lexicon:
         ENV
     params:
         rows=lambda w: WORD_LIST_READINGS.get(study.lexicons[w.name], "all"),
+        content=lambda w: content_of(study, study.lexicon_source(w.name)),
     shell:
         "python {input.script:q} --source {input.source:q} --lexicon {output.lexicon:q}"
         " --rows {params.rows} --log {log:q}"
@@ -41,6 +43,7 @@ rule read_corpus:
             key: config["corpus"][key]
             for key in (*READING_KEYS, "max_dialogues", "max_turn_words")
         },
+        content=lambda w: content_of(study, *map(study.source, study.corpus_sources)),
     shell:
         "python {input.script:q} --files {input.files:q} --dialogues {output.dialogues:q}"
         " --settings {params.settings:q} --log {log:q}"
@@ -61,6 +64,7 @@ if config["positive"]["path"]:
             ENV
         params:
             settings={key: config["positive"][key] for key in READING_KEYS},
+            content=lambda w: content_of(study, study.source(config["positive"]["path"])),
         shell:
             "python {input.script:q} --files {input.files:q} --dialogues {output.dialogues:q}"
             " --settings {params.settings:q} --prefix positive: --log {log:q}"
