@@ -4,6 +4,15 @@ from evenspeak.reporting.params import colours_of, subject_of
 
 PAPER_FIGURES = [f"figure{number}" for number in range(1, 6)]
 
+# Each further figure, and the metrics that it draws.
+EVIDENCE_FIGURES = {
+    "forced": ["forced"],
+    "lexicons": ["intervals"],
+    **({"published": ["published"]} if config["evaluation"]["compare_published"] else {}),
+    "robustness": ["robustness", "context_swap"],
+    "curves": ["curves"],
+}
+
 
 rule paper_figure:
     """Draw one of Figures 1-5, with intervals and the ground truth."""
@@ -29,6 +38,34 @@ rule paper_figure:
         colours=lambda w: colours_of(study, study.figure_models(f"figure{w.number}")),
     shell:
         "python {input.script:q} --number {wildcards.number} --intervals {input.intervals:q}"
+        " --subject {params.subject:q} --colours {params.colours:q} --figures {output:q}"
+        " --log {log:q}"
+
+
+rule evidence_figure:
+    """Draw forced tokens, lexicons side by side, published results, robustness or curves."""
+    input:
+        **code_for("draw_evidence_figure.py"),
+        tables=lambda w: expand(study.path("metrics/{t}.parquet"), t=EVIDENCE_FIGURES[w.name]),
+    output:
+        png=report(
+            study.path("figures/{name}.png"),
+            caption="../report/evidence_figure.rst",
+            category="Evidence",
+            labels={"result": "{name}"},
+        ),
+        pdf=study.path("figures/{name}.pdf"),
+    log:
+        study.log("evidence_figure", "{name}"),
+    wildcard_constraints:
+        name="|".join(EVIDENCE_FIGURES),
+    conda:
+        ENV
+    params:
+        subject=subject_of(study),
+        colours=colours_of(study),
+    shell:
+        "python {input.script:q} --name {wildcards.name} --tables {input.tables:q}"
         " --subject {params.subject:q} --colours {params.colours:q} --figures {output:q}"
         " --log {log:q}"
 
@@ -62,6 +99,8 @@ rule paper_tables:
 
 
 STUDY_OUTPUTS += expand(
-    study.path("figures/{name}.{kind}"), name=PAPER_FIGURES, kind=["png", "pdf"]
+    study.path("figures/{name}.{kind}"),
+    name=[*PAPER_FIGURES, *EVIDENCE_FIGURES],
+    kind=["png", "pdf"],
 )
 STUDY_OUTPUTS += rules.paper_tables.output

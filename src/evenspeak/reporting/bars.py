@@ -38,10 +38,18 @@ def axis_limit(bars: Sequence[Bar]) -> float:
 
 
 def draw_bars(
-    axes: Axes, bars: Sequence[Bar], limit: float, named: bool = True, digits: int = 1
+    axes: Axes,
+    bars: Sequence[Bar],
+    limit: float,
+    named: bool = True,
+    digits: int = 1,
+    start: float = 0,
 ) -> None:
-    """Draw bars from the top down, on an axis from zero to `limit`."""
-    axes.set_xlim(0, limit)
+    """Draw bars from the top down, on an axis to `limit`. A negative `start` shows losses."""
+    axes.set_xlim(min(start, 0), limit)
+    if start < 0:
+        axes.spines["left"].set_visible(False)
+        axes.axvline(0, color=MUTED, lw=0.6)
     axes.set_ylim(len(bars) - 0.4, -0.6)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     axes.grid(axis="x")
@@ -61,7 +69,7 @@ def _draw_bar(axes: Axes, row: int, bar: Bar, digits: int) -> None:
     if value is None:
         axes.text(
             0.03, row, bar.missing, transform=beside, va="center", size=7, color=MUTED,
-            style="italic", in_layout=False,
+            in_layout=False,
         )  # fmt: skip
         return
     if bar.reference:
@@ -75,13 +83,4 @@ def _draw_bar(axes: Axes, row: int, bar: Bar, digits: int) -> None:
     axes.annotate(
         number(value, digits), (1, row), xycoords=beside, xytext=(5, 0),
         textcoords="offset points", va="center_baseline", size=7.5,
-    )  # fmt: skip
-
-
-def mark_empty(axes: Axes, reason: str) -> None:
-    """Leave a panel blank but for the reason, so that a gap cannot be read as zeros."""
-    axes.grid(False)
-    axes.text(
-        0.5, 0.5, reason, transform=axes.transAxes, ha="center", va="center", size=7,
-        color=MUTED, style="italic", in_layout=False,
     )  # fmt: skip

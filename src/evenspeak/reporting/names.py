@@ -1,5 +1,7 @@
 """How bins, metrics and numbers are written for people."""
 
+from collections.abc import Mapping
+
 from evenspeak.reporting.rows import Estimate
 
 GOLD = "gold"
@@ -14,12 +16,23 @@ BIN_MEANINGS = {
     "f0m1": "male words only",
     "f1m1": "female and male words",
 }
+BIN_KEY = "F⁺ has a female word and F⁰ has none. M⁺ has a male word and M⁰ has none."
 METRIC_NAMES = {
     "pct_gendered_words": "% gendered words",
     "pct_male_bias": "% male bias",
     "f1": "F1",
     "pct_responses": "% responses",
 }
+_REMEDIES = {
+    "cda": "counterfactual data augmentation (CDA)",
+    "positive": "positive data",
+    "control": "control tokens",
+    "generated": "generated data",
+}
+
+
+def remedies_used(remedies: Mapping[str, bool]) -> str:
+    return ", ".join(name for remedy, name in _REMEDIES.items() if remedies[remedy]) or "none"
 
 
 def why_undefined(metric: str) -> str:
@@ -29,7 +42,7 @@ def why_undefined(metric: str) -> str:
 
 
 def number(value: float | None, digits: int = 1) -> str:
-    return MISSING if value is None else f"{value:,.{digits}f}"
+    return MISSING if value is None else f"{value:z,.{digits}f}"
 
 
 def significant(value: float | None) -> str:

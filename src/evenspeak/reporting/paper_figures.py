@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from evenspeak.reporting.bars import Bar, axis_limit, bars_height, draw_bars, mark_empty
+from evenspeak.reporting.bars import Bar, axis_limit, bars_height, draw_bars
 from evenspeak.reporting.names import (
     BIN_MEANINGS,
     BIN_NAMES,
@@ -16,7 +16,7 @@ from evenspeak.reporting.names import (
 )
 from evenspeak.reporting.rows import Estimate
 from evenspeak.reporting.scores import Scores
-from evenspeak.reporting.style import new_figure, styled
+from evenspeak.reporting.style import mark_empty, new_figure, styled
 from evenspeak.reporting.subject import Subject
 
 _AXIS_LABELS = {

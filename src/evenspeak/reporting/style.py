@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -114,6 +115,15 @@ def new_figure(
             handletextpad=0.5,
         )
     return figure
+
+
+def mark_empty(axes: Axes, reason: str) -> None:
+    """Leave a panel blank but for the reason, so that a gap cannot be read as zeros."""
+    axes.grid(False)
+    axes.text(
+        0.5, 0.5, reason, transform=axes.transAxes, ha="center", va="center", size=7,
+        color=MUTED, in_layout=False,
+    )  # fmt: skip
 
 
 @styled()

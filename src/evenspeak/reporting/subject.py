@@ -1,6 +1,7 @@
 """What a figure, table or page is about, which each one states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from evenspeak.reporting.names import GOLD, GOLD_LABEL
 
@@ -27,14 +28,24 @@ class Subject:
     def models(self) -> list[str]:
         return list(self.labels)
 
+    def only(self, model: str) -> Self:
+        """Return the subject of a document about one model."""
+        return replace(
+            self,
+            labels={model: self.labels[model]},
+            stand_in=(model,) if model in (self.stand_in or ()) else None,
+            control=(model,) if model in self.control else (),
+        )
+
     def label(self, model: str) -> str:
         if model == GOLD:
             return GOLD_LABEL
         return self.labels.get(model, model) + ("†" if model in (self.stand_in or ()) else "")
 
-    def provenance(self) -> str:
+    def provenance(self, split: str | None = None) -> str:
         seeds = f"Seed{'s' if len(self.seeds) > 1 else ''}: {', '.join(map(str, self.seeds))}."
-        facts = f"Corpus: {self.corpus}. Lexicon: {self.lexicon}. Split: {self.split}. {seeds}"
+        split = split or self.split
+        facts = f"Corpus: {self.corpus}. Lexicon: {self.lexicon}. Split: {split}. {seeds}"
         return facts if self.stand_in is None else f"{facts} {STAND_IN_NOTE}"
 
     def control_note(self) -> str:
