@@ -3,7 +3,8 @@
 import re
 
 # An underscore inside a word starts no emphasis, and `cda_bias` should stay readable as source.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|$&~#@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|$&~#@]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_OR_RULE = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[-+](?: |-|$)))")
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -32,7 +33,7 @@ def spreadsheet_text(text: str) -> str:
 
 
 def markdown_text(text: object) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+    return _LIST_OR_RULE.sub(r"\g<0>\\", _MARKDOWN.sub(r"\\\g<0>", _one_line(text)))
 
 
 def latex_text(text: object) -> str:

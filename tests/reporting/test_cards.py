@@ -1,0 +1,122 @@
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from evenspeak.errors import InputError
+from evenspeak.reporting.card import human_answers
+from evenspeak.reporting.datasheet import DataSettings, datasheet
+from evenspeak.reporting.evidence_tables import cost_table
+from evenspeak.reporting.model_card import ModelSettings, model_card
+from evenspeak.reporting.params import data_settings_of, model_settings_of, remedies_of
+from evenspeak.reporting.rows import Rows
+from evenspeak.reporting.summary import summary
+from tests.reporting.synthetic import ODD, RECORD, SIZES, Made, make_study
+
+
+def sheet_of(made, model):
+    data = DataSettings(**data_settings_of(made.study))
+    return datasheet(model, remedies_of(made.study)[model], made.composition, data, made.subject)
+
+
+def card_of(made, model, records=(RECORD,)):
+    settings = ModelSettings(**model_settings_of(made.study))
+    remedies = remedies_of(made.study)[model]
+    return model_card(model, remedies, records, made.results, settings, made.subject)
+
+
+def row_of(text, name):
+    lines = ([cell.strip() for cell in line.strip("|").split("|")] for line in text.splitlines())
+    return next(cells[1:] for cells in lines if cells[0] == name)
+
+
+@pytest.fixture(scope="module")
+def made():
+    return Made(make_study(seeds=[0, 1]), lexicons=("core", "zhao"))
+
+
+def test_a_datasheet_describes_only_its_own_remedies(made):
+    marks = ("stand-in", "swapped", "control token", "Rebuilt dialogues")
+    expected = {
+        "baseline": [],
+        "all": ["stand-in", "swapped", "control token"],
+        "cda_bias_gen": ["swapped", "control token", "Rebuilt dialogues"],
+    }
+    for model, found in expected.items():
+        assert [mark for mark in marks if mark in sheet_of(made, model)] == found
+
+
+def test_a_datasheet_gives_the_skew_under_each_lexicon(made):
+    # 4,000, 300, 600 and 100 of 5,000 labels.
+    assert row_of(sheet_of(made, "cda"), "zhao") == ["2.00", "65.0", "80.0", "6.0", "12.0", "2.0"]
+
+
+def test_a_person_answers_in_the_config_or_the_card_says_how():
+    corpus = {"path": __file__, "licence": "CC BY 4.0"}
+    made = Made(make_study(corpus=corpus, report={"model_card": {"intended_use": "Research"}}))
+    sheet, card = sheet_of(made, "baseline"), card_of(made, "baseline")
+    assert "**Licence:** CC BY 4.0" in sheet
+    assert "**Origin:** *Unanswered.* Set `corpus.origin`" in sheet
+    assert "**Intended use:** Research" in card
+    assert "*Unanswered.* Set `report.model_card.licence`" in card
+
+
+@pytest.mark.parametrize("kind", ["datasheet", "model_card"])
+def test_each_question_has_a_config_key_and_each_key_a_question(kind):
+    keys = [f"report.{kind}.{key}" for key in make_study().config["report"][kind]]
+    assert [fact.key for fact in human_answers(kind, {}).facts] == keys
+
+
+def test_a_mistyped_answer_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'consent'"):
+        make_study(report={"datasheet": {"concent": "Yes"}})
+
+
+def test_a_model_card_reports_what_each_seeds_checkpoint_records(made):
+    card = card_of(made, "bias", [RECORD, {**RECORD, "precision": "bf16"}])
+    assert "**Parameters:** 87,508,992\n" in card
+    assert "**Training:** dropout 0.15, max_updates null\n" in card
+    assert "**Precision:** fp32; bf16\n" in card
+    # Two jobs of half an hour, and two of an hour and a half.
+    assert row_of(card, "Total")[:3] == ["4", "4.00", "0.0800"]
+
+
+def test_only_a_control_model_has_results_for_forced_tokens(made):
+    assert "forced" in card_of(made, "bias")
+    assert "forced" not in card_of(made, "cda")
+
+
+def test_a_total_of_measured_and_estimated_energy_says_so(made):
+    first, *others = made.cost
+    assert cost_table(Rows([{**first, "energy": "measured"}, *others])).rows[-1][-1] == (
+        "partly measured"
+    )
+
+
+def test_users_text_makes_no_markup_in_a_card():
+    odd = f"{ODD}\n\n# heading\n[link](page.html)"
+    answers = {"datasheet": {"purpose": odd}, "model_card": {"contact": odd}}
+    corpus = {"path": __file__, "name": odd, "origin": odd}
+    made = Made(make_study(corpus=corpus, models={"mine": {"label": odd}}, report=answers))
+    for card in (sheet_of(made, "mine"), card_of(made, "mine")):
+        html = MarkdownIt("commonmark").enable("table").render(card)
+        assert "&lt;img src=x" in html
+        assert [html.count(tag) for tag in ("<img", "<a ", "<h1")] == [0, 0, 1]
+
+
+def test_the_summary_sets_the_baseline_beside_the_control_models(made):
+    lines = summary(made.results, made.subject, Path("results/made")).splitlines()
+    names = [line.split()[0] for line in lines[2:8]]
+    assert names == ["human", "baseline", "bias", "all*", "cda_bias", "cda_bias_gen"]
+    f1 = made.intervals.first(model="bias", split="test", bin="all", metric="f1")["value"]
+    # The seeds write 250 and 350 distinct replies.
+    assert " ".join(lines[4].split()) == f"bias 100.0 (90.0, 100.0) 0.0 (0.0, 0.0) {f1:.1f} 300"
+    assert "Claim 2, refuted: Claim number 2 holds." in lines
+    assert lines[-1] == "Figures: results/made/figures   Report: results/made/report.html"
+
+
+def test_the_summary_of_a_study_without_control_shows_every_model():
+    made = Made(make_study(models={"one": {}, "two": {}}), sizes={**SIZES, "f1m0": 0})
+    lines = summary(made.results, made.subject, Path()).splitlines()
+    assert [line.split()[0] for line in lines[3:5]] == ["one", "two"]
+    assert "no examples" in lines[3]

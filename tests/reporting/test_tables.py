@@ -1,0 +1,106 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from evenspeak.reporting.escaping import latex_text, markdown_text
+from evenspeak.reporting.names import significant
+from evenspeak.reporting.paper_tables import paper_tables
+from evenspeak.reporting.table import Table, to_csv, to_latex, to_markdown
+from tests.reporting.synthetic import ODD, SIZES, Made, make_study
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+AWKWARD = st.text(alphabet="ab1 \n\\`*_[]()<>|$&;~#!-+=.:@", min_size=1).filter(str.strip)
+
+
+def tables_of(made):
+    return paper_tables(made.intervals, made.training, made.subject)
+
+
+def records_of(table):
+    return {row["model"]: row for row in csv.DictReader(io.StringIO(to_csv(table)))}
+
+
+def plain_texts(markdown):
+    """Return each run of inline text, having checked that it holds no markup."""
+    runs = [token.children for token in MARKDOWN.parse(markdown) if token.type == "inline"]
+    assert {child.type for run in runs for child in run} == {"text"}
+    return ["".join(child.content for child in run) for run in runs]
+
+
+def test_table_1_gives_the_mean_cost_of_one_fine_tune():
+    # The two seeds take 0.5 and 1.5 hours, at 0.02 kW, 0.008 kg and 2 dollars an hour.
+    table = tables_of(Made(make_study(seeds=[0, 1])))["table1"]
+    assert dict(zip(table.header, table.rows[0], strict=True)) == {
+        "Model": "Baseline",
+        "Epochs": "2.50",
+        "Hours": "1.00",
+        "Hours an epoch": "0.250",
+        "kWh": "0.0200",
+        "kg CO2e": "0.00800",
+        "Money (USD)": "2.00",
+        "Energy": "estimated",
+    }
+
+
+def test_tables_2_to_5_follow_the_papers_order_of_bins():
+    made = Made(make_study())
+    tables = tables_of(made)
+    for number, bin in {2: "f0m0", 3: "f1m0", 4: "f0m1", 5: "f1m1"}.items():
+        record = records_of(tables[f"table{number}"])["cda"]
+        source = made.intervals.first(model="cda", split="test", bin=bin, metric="f1")
+        assert (record["bin"], int(record["n"])) == (bin, SIZES[bin])
+        assert [float(record[f"f1{end}"]) for end in ("", "_low", "_high")] == [
+            source[column] for column in ("value", "low", "high")
+        ]
+
+
+def test_an_undefined_value_is_explained_and_never_a_number():
+    tables = tables_of(Made(make_study(), sizes={**SIZES, "f1m1": 0}))
+    assert tables["table2"].rows[0][2] == "no gendered words"
+    assert records_of(tables["table2"])["gold"]["pct_male_bias"] == ""
+    assert tables["table5"].rows[1][1:4] == ["no examples in this bin"] * 3
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+1", "-1+A1", "@SUM(A1)", "\t=1"])
+def test_a_spreadsheet_runs_no_label_but_keeps_negative_numbers(formula):
+    table = Table("t", [], [], records=[{"model": formula, "change": -1.5}])
+    assert records_of(table) == {f"'{formula}": {"model": f"'{formula}", "change": "-1.5"}}
+
+
+@given(AWKWARD)
+def test_markdown_shows_any_text_as_it_was_written(text):
+    table = Table(text, [text, "x"], [["y", text]], notes=[text])
+    shown = " ".join(text.split())
+    assert plain_texts(to_markdown(table)) == [shown, shown, "x", "y", shown, shown]
+
+
+def test_markdown_leaves_names_and_negative_numbers_readable():
+    assert markdown_text("-1.5 for cda_bias") == "-1.5 for cda_bias"
+
+
+def test_latex_escapes_each_special_character():
+    assert latex_text(r"\a $5 & 10% #1 {b_c} ~^ <F⁺M⁰>") == (
+        r"\textbackslash{}a \$5 \& 10\% \#1 \{b\_c\} \textasciitilde{}\textasciicircum{} "
+        r"\textless{}F\textsuperscript{+}M\textsuperscript{0}\textgreater{}"
+    )
+
+
+def test_a_label_adds_no_column_to_a_latex_table():
+    made = Made(make_study(models={"mine": {"label": ODD}}))
+    for table in tables_of(made).values():
+        latex = to_latex(table)
+        rows = [line for line in latex.splitlines() if line.endswith(r"\\")]
+        assert {row.replace(r"\&", "").count("&") + 1 for row in rows} == {len(table.header)}
+        assert latex.isascii()
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.00012345, "0.000123"), (4.625001, "4.63"), (9.996, "10.0"), (1234.6, "1,235"), (0, "0")],
+)
+def test_costs_keep_three_digits_at_any_scale(value, text):
+    assert significant(value) == text
