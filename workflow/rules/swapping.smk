@@ -1,6 +1,9 @@
 """Counterfactual data augmentation."""
 
-SWAP_LISTS = ["resources/lexicons/core.tsv"]
+SWAP_LISTS = [
+    f"resources/lexicons/{name}"
+    for name in ("core.tsv", "swap_extra.tsv", "first_names.tsv", "grammar.toml")
+]
 
 
 rule swap:

@@ -1,0 +1,163 @@
+"""Words that are gendered only when they name a person: "the Count", but not "count them"."""
+
+from collections.abc import Callable
+
+from evenspeak.text.swapping.kinds import is_plural
+from evenspeak.text.swapping.lists import WORDS, female_words, forms_of
+from evenspeak.text.swapping.nouns import is_verb
+from evenspeak.text.swapping.passage import Passage
+from evenspeak.text.swapping.phrases import determiner_of, opens_object
+
+_FEMALE = ("miss", "ma", "mummy")
+
+
+def _is_address(text: Passage, index: int) -> bool:
+    """Say whether the word is what someone is called to their face: "Excuse me, miss!"."""
+    if text.kind(index + 1) != "end":
+        return False
+    before = text.word(index - 1)
+    if text.starts_sentence(index):
+        return text.word(index + 1) in (",", "!", "?")
+    return before in WORDS["vocative_opener"] or before == "," or text.word(index - 2) == "thank"
+
+
+def _modifies_a_noun(text: Passage, index: int) -> bool:
+    """Say whether the word only describes the next one: "master key", "host countries"."""
+    word, after = text.word(index), text.word(index + 1)
+    if "'" in word or is_plural(word) or text.is_name(index + 1):
+        return False
+    # Any other word in -s may be a verb: "the host waves".
+    return after in WORDS["described_noun"] or after.removesuffix("s") in WORDS["described_noun"]
+
+
+def _is_person(text: Passage, index: int) -> bool:
+    if determiner_of(text, index) and text.word(index - 1) in WORDS["determiner"]:
+        return not _modifies_a_noun(text, index)
+    return not (
+        is_verb(text, index) or _modifies_a_noun(text, index) or opens_object(text, index + 1)
+    )
+
+
+def _is_degree(text: Passage, index: int) -> bool:
+    word, before, after = text.word(index), text.word(index - 1), text.word(index + 1)
+    if after == "of":
+        return text.word(index + 2) in WORDS["field"]
+    if after.removesuffix("s") in ("degree", "thesis", "program", "programme", "student", "course"):
+        return True
+    if not word.endswith("s") or before not in ("a", *WORDS["possessive"]):
+        return False
+    # "got my masters", "a master's in law"
+    if word.endswith("'s"):
+        return text.kind(index + 1) in ("end", "function")
+    earned = text.word(index - 2) in forms_of("get do finish earn start complete pursue have")
+    graduated = text.word(index - 3) in forms_of("graduate")
+    return word == "bachelors" or before == "a" or after == "in" or earned or graduated
+
+
+def _master(text: Passage, index: int) -> bool:
+    before = text.word(index - 1)
+    branch = before in ("to", "into", "from", "on", "origin") and not text.is_capitalised(index)
+    expert = text.word(index + 1) == "at" or before in ("chess", "dungeon", "game", "scrum")
+    return _is_person(text, index) and not (_is_degree(text, index) or branch or expert)
+
+
+def _host(text: Passage, index: int) -> bool:
+    before, after = text.word(index - 1), text.word(index + 1)
+    many = before in ("a", "whole", "vast", "great") or text.word(index) == "hosts"
+    crowd = (
+        many and after == "of" and not (opens_object(text, index + 2) or text.is_name(index + 2))
+    )
+    thing = before in ("remote", "local", "web", "virtual", "heavenly", *forms_of("play"))
+    # "Paris hosts games"
+    verb = text.word(index) == "hosts" and text.kind(index + 1) not in ("end", "function")
+    verb = verb and before not in WORDS["determiner"] and text.kind(index + 1) != "participle"
+    return _is_person(text, index) and not (crowd or thing or verb)
+
+
+def _god(text: Passage, index: int) -> bool:
+    # The one God, and "oh my god", have no counterpart.
+    if text.word(index - 1) == "my" or text.word(index + 1) in ("damn", "awful", "sake"):
+        return False
+    if text.word(index) == "gods":
+        # "Gods children" has lost its apostrophe.
+        return not (text.is_capitalised(index) and text.kind(index + 1) == "noun")
+    one_of_many = text.written(index).islower() or text.word(index + 1) == "of"
+    return one_of_many and bool(determiner_of(text, index)) and text.word(index - 1) != "thank"
+
+
+def _count(text: Passage, index: int) -> bool:
+    before, after = text.word(index - 1), text.word(index + 1)
+    if text.precedes_name(index) or (after == "of" and text.is_name(index + 2)):
+        return True
+    if text.is_proper(index):
+        return before not in WORDS["number_word"] and text.kind(index + 1) != "number"
+    if before != "the" or after in ("of", "was", "is", "at", "to"):
+        return False
+    # Only a person owns things, speaks, or is "he" a moment later.
+    nearby = {text.word(index + step) for step in range(1, 9)}
+    spoken_of = bool(nearby & {"he", "his", "himself", "countess"})
+    return text.word(index).endswith("'s") or after in WORDS["human_verb"] or spoken_of
+
+
+def _prior(text: Passage, index: int) -> bool:
+    after = text.word(index + 1)
+    titled = text.word(index - 1) in ("the", "as") or text.is_proper(index)
+    return titled and (after in WORDS["human_verb"] or (after == "of" and text.is_name(index + 2)))
+
+
+def _miss(text: Passage, index: int) -> bool:
+    if text.word(index - 1) in ("i", "we", "they"):
+        return False
+    shouted = text.written(index).isupper() and text.starts_sentence(index)
+    title = text.precedes_name(index) or (shouted and text.kind(index + 1) == "noun")
+    return title or _is_address(text, index)
+
+
+def _parent(text: Passage, index: int) -> bool:
+    # Not a degree, a state or an Egyptian.
+    if text.written(index).isupper():
+        return False
+    paired = {text.word(index - 2), text.word(index + 2)} & {"ma", "pa", "daddy"}
+    called = _is_address(text, index) and text.word(index - 1) != ","
+    return bool(paired) or called or text.word(index - 1) in ("my", "your")
+
+
+_TESTS: dict[str, Callable[[Passage, int], bool]] = {
+    "master": _master,
+    "host": _host,
+    "god": _god,
+    "count": _count,
+    "prior": _prior,
+    "miss": _miss,
+    "bachelor": lambda text, index: not (_is_degree(text, index) or _modifies_a_noun(text, index)),
+    "patron": lambda text, index: (
+        text.word(index + 1) == "of" or text.word(index - 1) in WORDS["possessive"]
+    ),
+    **dict.fromkeys(
+        ["actor", "heir", "hero", "heroes", "superhero", "superheroes"], lambda *_: True
+    ),
+    **dict.fromkeys(["ma", "pa", "mummy"], _parent),
+}
+
+
+def _is_said_of_a_woman(text: Passage, index: int) -> bool:
+    """Spot "she is an actor", which must not become "he is an actress"."""
+    if text.word(index - 1) in ("female", "woman", "women"):
+        return True
+    linked = False
+    for position in range(index - 1, index - 10, -1):
+        word = text.word(position)
+        if word == "she's" or (linked and word in female_words()):
+            return True
+        if text.kind(position) == "end" or (linked and word in WORDS["subject"]):
+            break
+        if word in WORDS["preposition"] - {"as", "to"} and not linked:
+            break
+        linked = linked or word in WORDS["be"] or word in forms_of("become") or word == "as"
+    return False
+
+
+def names_a_person(text: Passage, index: int, word: str) -> bool:
+    """Say whether a word that often has no gender has one here."""
+    test = _TESTS.get(word) or _TESTS.get(word.removesuffix("s"), _is_person)
+    return test(text, index) and (word in _FEMALE or not _is_said_of_a_woman(text, index))

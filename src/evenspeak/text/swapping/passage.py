@@ -1,0 +1,83 @@
+"""A text cut into tokens that join up again byte for byte."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+
+from evenspeak.text.swapping.kinds import Kind, kind_of
+from evenspeak.text.swapping.protected import protected_spans
+from evenspeak.text.words import WORD, fold
+
+# Brackets and emphasis marks stay in the gaps, so that "[his] coat" and "her *new* coat" read on.
+_TOKEN = re.compile(rf"({WORD.pattern}|[^\s\[\]*_]|\n\r?\n)")
+# The same tokens for ASCII text, found several times faster.
+_ASCII_TOKEN = re.compile(r"([A-Za-z0-9]++(?:['-][A-Za-z0-9]++)*+|[^\s\[\]*_]|\n\r?\n)")
+_QUOTES = frozenset("\"'“‘«(")
+_STARTS_SENTENCE = frozenset(["", "\n\n", "\n\r\n", *".!?…:\"“‘'(—-–>"])
+# What a protected stretch reads as: a noun that no list holds.
+_OPAQUE = "x-x"
+_fold = lru_cache(maxsize=2**16)(fold)
+
+
+class Passage:
+    """Tokens by index. An index outside the text gives the empty token."""
+
+    __slots__ = ("_parts", "words")
+
+    def __init__(self, text: str, gendered: Container[str]) -> None:
+        split, lower = (_ASCII_TOKEN.split, str.lower) if text.isascii() else (_TOKEN.split, _fold)
+        parts: list[str] = []
+        opaque, position = [], 0
+        for start, end in protected_spans(text, gendered):
+            parts += split(text[position:start])
+            opaque.append(len(parts) // 2)
+            parts.append(text[start:end])
+            position = end
+        parts += split(text[position:])
+        self._parts = parts  # gap, token, gap, token, ..., gap
+        self.words: list[str] = list(map(lower, parts[1::2]))
+        for index in opaque:
+            self.words[index] = _OPAQUE
+
+    def word(self, index: int) -> str:
+        """Return a token in lower case."""
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def written(self, index: int) -> str:
+        return self._parts[2 * index + 1] if 0 <= index < len(self.words) else ""
+
+    def gap_before(self, index: int) -> str:
+        return self._parts[2 * index] if 0 <= index <= len(self.words) else ""
+
+    def kind(self, index: int) -> Kind:
+        return kind_of(self.word(index))
+
+    def is_capitalised(self, index: int) -> bool:
+        """Say whether a token is written `Like` a name, which one in `CAPITALS` does not show."""
+        written = self.written(index)
+        return written[:1].isupper() and not written.isupper()
+
+    def is_name(self, index: int) -> bool:
+        return self.is_capitalised(index) and self.kind(index) != "function"
+
+    def is_proper(self, index: int) -> bool:
+        """Say whether a token has a capital that its place in the sentence does not explain."""
+        return self.is_capitalised(index) and not self.starts_sentence(index)
+
+    def precedes_name(self, index: int) -> bool:
+        return self.is_capitalised(index) and self.is_name(index + 1)
+
+    def starts_sentence(self, index: int) -> bool:
+        return self.word(index - 1) in _STARTS_SENTENCE or "\n" in self.gap_before(index)
+
+    def after_opening_quote(self, index: int) -> int:
+        """Return `index`, or the next one if a quotation mark or a parenthesis opens there."""
+        opens = self.word(index) in _QUOTES and self.gap_before(index)
+        return index + 1 if opens and not self.gap_before(index + 1) else index
+
+    def joined(self, replacements: dict[int, str]) -> str:
+        """Return the text with some tokens replaced."""
+        parts = self._parts.copy()
+        for index, replacement in replacements.items():
+            parts[2 * index + 1] = replacement
+        return "".join(parts)
