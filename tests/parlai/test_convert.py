@@ -135,5 +135,5 @@ def test_the_papers_size_converts_with_the_published_parameter_count(tmp_path):
     convert(tmp_path / "model", tmp_path / "base")
     record = json.loads((tmp_path / "base" / "evenspeak.json").read_text())
     assert record["parameters"] == 87_508_992
-    assert record["largest_logit_gap"] < 1e-3
+    assert record["logit_gaps"]["evenspeak"] < 1e-3
     shutil.rmtree(tmp_path)  # It holds 700 MB.

@@ -10,8 +10,6 @@ from parlai.agents.transformer.transformer import TransformerGeneratorAgent
 from parlai.core.opt import Opt
 from parlai.scripts.train_model import setup_args
 
-MODEL = "transformer/generator"
-
 
 def parlai_options(**options: Any) -> Opt:
     """Return `options` with the defaults of `parlai train_model` for all else."""
@@ -19,7 +17,9 @@ def parlai_options(**options: Any) -> Opt:
     parlai.utils.logging.logger.streamHandler.stream = sys.stderr
     parlai.utils.logging.set_log_level(logging.ERROR)
     # Nothing is written to the data path, but ParlAI would create its default one.
-    parsed = setup_args().parse_kwargs(model=MODEL, datapath=tempfile.gettempdir())
+    parsed = setup_args().parse_kwargs(
+        model="transformer/generator", datapath=tempfile.gettempdir()
+    )
     if unknown := options.keys() - parsed.keys():
         raise KeyError(f"ParlAI has no such options: {sorted(unknown)}")
     # Set after parsing: the parser downloads any path that is spelt `zoo:`.

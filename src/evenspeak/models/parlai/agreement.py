@@ -1,15 +1,17 @@
-"""Check on the spot that a converted model computes what ParlAI's does."""
+"""Check on the spot that a converted or exported model computes what ParlAI's does."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from evenspeak.errors import InputError
-from evenspeak.models.codec import Codec
+from evenspeak.models.language_model import Example, Ids
 from evenspeak.models.parlai.codec import UNKNOWN
-from evenspeak.models.parlai.weights import END, PAD, START
+from evenspeak.models.transformer import PAD_ID, START_ID, Transformer
 from evenspeak.text.bins import BINS, control_token
 
 _CONTROLS = [f"\n{control_token(bin)}" for bin in BINS]
@@ -19,52 +21,59 @@ _PROBES = [
     "A naïve café owner’s unquestionableness",
     "hi",
 ]
-# Rounding in fp32 gives about 1e-4 at the paper's size. A misplaced weight gives 0.1 or more.
+# Rounding in fp32 gives about 1e-4 at the paper's size. A misplaced weight gives far more.
 _LOGIT_TOLERANCE = 2e-3
 
 
-def _refuse(source: Path, cause: str) -> InputError:
-    return InputError(f"{source} was not converted: {cause}")
-
-
-def _check_ids(agent: Any, codec: Codec, source: Path) -> None:
-    for text, ours in zip(_PROBES, codec.encode(_PROBES), strict=True):
+def check_ids(agent: Any, model: Transformer, source: Path) -> None:
+    """Raise unless both sides give the same token ids, and can spell each control token."""
+    for text, ours in zip(_PROBES, model.codec.encode(_PROBES), strict=True):
         if ours != (theirs := agent.dict.txt2vec(text)):
-            cause = f"ParlAI encodes {text!r} as {theirs}, and evenspeak as {ours}."
-            raise _refuse(source, f"{cause} Check that the model has its own dictionary files.")
-    for text, ids in zip(_CONTROLS, codec.encode(_CONTROLS), strict=True):
+            raise InputError(
+                f"{source}: ParlAI encodes {text!r} as {theirs}, and evenspeak as {ours}. "
+                "Check that the model has its own dictionary files."
+            )
+    for text, ids in zip(_CONTROLS, model.codec.encode(_CONTROLS), strict=True):
         if UNKNOWN in ids:
-            cause = f"the control token {text!r} becomes __unk__, so it could not steer the model."
-            raise _refuse(source, f"{cause} Use a model whose dictionary can spell it.")
+            raise InputError(
+                f"{source}: the control token {text!r} becomes __unk__, so it could not steer the "
+                "model. Use a model whose dictionary can spell it."
+            )
 
 
-def _padded(rows: list[list[int]], limit: int) -> torch.Tensor:
-    tensors = [torch.tensor(row[:limit]) for row in rows]
-    return pad_sequence(tensors, batch_first=True, padding_value=PAD)
+def padded(rows: Sequence[Ids]) -> Tensor:
+    tensors = [torch.tensor(row, dtype=torch.long) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=PAD_ID)
 
 
-@torch.no_grad()
-def _logit_gap(theirs: Any, ours: Any, codec: Codec) -> float:
-    rows = codec.encode(_PROBES)
-    limit = ours.config.max_position_embeddings
-    contexts = _padded(rows, limit)
-    labels = _padded([[*row, END] for row in reversed(rows)], limit)
-    expected = theirs.eval()(contexts, ys=labels)[0]
-    shifted = torch.cat([torch.full_like(labels[:, :1], START), labels[:, :-1]], dim=1)
-    found = ours.eval()(contexts, contexts != PAD, shifted, use_cache=False).logits
-    gaps = (found - expected)[labels != PAD].abs()
-    gaps[:, START] = 0  # ParlAI bars this token inside the model; we do so when decoding.
-    return float(gaps.max())
+class LogitCheck:
+    """ParlAI's logits for a few examples, to hold other implementations to."""
 
+    @torch.no_grad()
+    def __init__(self, agent: Any, model: Transformer, source: Path) -> None:
+        contexts = model.encode_contexts([[text] for text in _PROBES], [None] * len(_PROBES), 64)
+        labels = model.encode_labels(_PROBES[::-1], 64)
+        self.examples = list(map(Example, contexts, labels))
+        self.contexts, self.labels = padded(contexts), padded(labels)
+        self._expected = agent.model.eval()(self.contexts, ys=self.labels)[0][self.labels != PAD_ID]
+        self._source = source
 
-def check_agreement(agent: Any, model: torch.nn.Module, codec: Codec, source: Path) -> float:
-    """Return the largest gap between the two models' logits, or raise if they disagree."""
-    _check_ids(agent, codec, source)
-    gap = _logit_gap(agent.model, model, codec)
-    if not gap <= _LOGIT_TOLERANCE:  # NaN fails too.
-        raise _refuse(
-            source,
-            f"its logits differ from ParlAI's by {gap:.3g}, and {_LOGIT_TOLERANCE} is allowed. "
-            "Check that the weights are finite and that the architecture is the paper's.",
-        )
-    return gap
+    def gap(self, logits: Tensor) -> float:
+        """Return the largest difference from ParlAI, given the logits of each label token."""
+        gaps = (logits.detach() - self._expected).abs()
+        gaps[:, START_ID] = 0  # Each bars this token in its own way.
+        return float(gaps.max())
+
+    def require(self, gap: float, name: str) -> float:
+        """Return `gap`, or raise if it is more than rounding explains."""
+        if not gap <= _LOGIT_TOLERANCE:  # NaN fails too.
+            raise InputError(
+                f"{self._source}: in {name} the logits differ from ParlAI's by {gap:.3g}, and "
+                f"{_LOGIT_TOLERANCE} is allowed, so nothing was written. Check that the weights "
+                "are finite and that the architecture is the paper's."
+            )
+        return gap
+
+    @torch.no_grad()
+    def require_ours(self, model: Transformer) -> float:
+        return self.require(self.gap(model.eval().logits(self.examples)), "evenspeak")

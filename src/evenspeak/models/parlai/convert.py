@@ -6,19 +6,22 @@ import tempfile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import torch
 from parlai.agents.transformer.transformer import TransformerGeneratorAgent
+from torch.nn import functional as F
 from transformers import BlenderbotSmallForConditionalGeneration
 from transformers.utils.logging import disable_progress_bar
 
 from evenspeak.errors import InputError
+from evenspeak.models.checkpoint import write_record
 from evenspeak.models.parlai.agent import new_agent, parlai_options
-from evenspeak.models.parlai.agreement import check_agreement
+from evenspeak.models.parlai.agreement import LogitCheck, check_ids
 from evenspeak.models.parlai.checkpoint import read_weights
 from evenspeak.models.parlai.codec import SPECIAL_TOKENS, ParlaiCodec
-from evenspeak.models.parlai.weights import from_parlai, shape_faults
+from evenspeak.models.parlai.weights import from_parlai, variant_faults
+from evenspeak.models.transformer import PAD_ID, START_ID, Transformer
 from evenspeak.sources.archive import copy_member, open_archive
 from evenspeak.storage.atomic import atomic_folder
-from evenspeak.storage.tables import FORMAT_VERSION
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +68,7 @@ def _options(model_file: Path, source: Path) -> dict[str, Any]:
             f"{source}: the model's .opt file is not JSON ({error}). Fetch the model again."
         ) from error
     options = TransformerGeneratorAgent.upgrade_opt({**parlai_options(), **saved})
-    if faults := shape_faults(options):
+    if faults := variant_faults(options):
         raise InputError(
             f"{source} is not of the paper's architecture: {'; '.join(faults)}. "
             "Use a model like ParlAI's tutorial_transformer_generator or blender_90M."
@@ -73,7 +76,7 @@ def _options(model_file: Path, source: Path) -> dict[str, Any]:
     return {key: options[key] for key in _KEPT_OPTIONS}
 
 
-def open_in_parlai(model_file: Path, source: Path) -> Any:
+def _open_in_parlai(model_file: Path, source: Path) -> Any:
     """Return ParlAI's agent for a model file, in fp32 on the CPU."""
     dictionary = f"{model_file.absolute()}.dict"
     agent = new_agent(**_options(model_file, source), dict_file=dictionary, no_cuda=True)
@@ -102,26 +105,44 @@ def _codec(dictionary: Any, source: Path) -> ParlaiCodec:
     )
 
 
+@torch.no_grad()
+def _gap_in_transformers(folder: Path, check: LogitCheck) -> float:
+    """Check the folder in transformers, and return how far its logits are from ParlAI's."""
+    model = BlenderbotSmallForConditionalGeneration.from_pretrained(folder)
+    shifted = F.pad(check.labels[:, :-1], (1, 0), value=START_ID)
+
+    def gap() -> float:
+        output = model(check.contexts, check.contexts != PAD_ID, shifted, use_cache=False)
+        return check.gap(output.logits[check.labels != PAD_ID])
+
+    as_it_is = gap()
+    # Some releases of transformers do not scale the decoder's embeddings. The norm that follows
+    # cancels the scale but for its epsilon, so allowing for that keeps the bound tight.
+    model.model.decoder.layernorm_embedding.eps /= model.config.d_model
+    check.require(min(as_it_is, gap()), "transformers")
+    return as_it_is
+
+
 def convert(source: Path, folder: Path) -> None:
     """Convert a ParlAI model file, or an archive of one. Write nothing unless the two agree."""
     disable_progress_bar()
     with atomic_folder(folder) as partial:
         # Beside the results, since a cluster's /tmp may not have a gigabyte free.
         with tempfile.TemporaryDirectory(dir=partial) as scratch:
-            agent = open_in_parlai(_unpacked(source, Path(scratch)), source)
-            _codec(agent.dict, source).save(partial)
-        from_parlai(agent.model).save_pretrained(partial)
+            agent = _open_in_parlai(_unpacked(source, Path(scratch)), source)
+            from_parlai(agent.model, _codec(agent.dict, source)).save(partial)
         # What is checked is what later jobs will load.
-        model = BlenderbotSmallForConditionalGeneration.from_pretrained(partial)
-        gap = check_agreement(agent, model, ParlaiCodec.load(partial), source)
-        record = {
-            "format_version": FORMAT_VERSION,
-            "converted_from": source.name,
-            "parameters": model.num_parameters(),
-            "largest_logit_gap": gap,
+        model = Transformer.load(partial, ParlaiCodec.load(partial))
+        check_ids(agent, model, source)
+        check = LogitCheck(agent, model, source)
+        gaps = {
+            "evenspeak": check.require_ours(model),
+            "transformers": _gap_in_transformers(partial, check),
         }
-        (partial / "evenspeak.json").write_text(json.dumps(record, indent=2) + "\n")
+        parameters = sum(weight.numel() for weight in model.parameters())
+        facts = {"converted_from": source.name, "parameters": parameters, "logit_gaps": gaps}
+        write_record(partial, {"family": "transformer", **facts})
     log.info(
         "Converted %s: %s parameters, the same token ids as ParlAI, and logits within %.1e.",
-        *(source.name, f"{record['parameters']:,}", gap),
+        *(source.name, f"{parameters:,}", gaps["evenspeak"]),
     )

@@ -28,7 +28,7 @@ _NEVER_IN_COMPOUNDS = _set_of(
     is are was were am be been has have had will would shall can could may might must does did
     don didn isn yes oh please thanks"""
 )
-_SELDOM_AFTER_MARK = _set_of("the a an and so no do let for with at very even now")
+_SELDOM_AFTER_MARK = _set_of("the a an and so no do let for with very even now")
 
 
 def _is_word(token: str) -> bool:
