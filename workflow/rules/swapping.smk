@@ -1,5 +1,12 @@
 """Counterfactual data augmentation."""
 
+from evenspeak.pipeline.content import content_of
+
+SWAP_DICTIONARY = (
+    [study.source(config["swap_dictionary"])]
+    if config["swap_dictionary"] and config["swap"] == "dictionary"
+    else []
+)
 SWAP_LISTS = [
     f"resources/lexicons/{name}"
     for name in ("core.tsv", "swap_extra.tsv", "first_names.tsv", "grammar.toml")
@@ -11,11 +18,7 @@ rule swap:
     input:
         **code_for("swap.py", *SWAP_LISTS),
         dialogues=lambda w: study.dialogues(w.source),
-        dictionary=(
-            study.source(config["swap_dictionary"])
-            if config["swap_dictionary"] and config["swap"] == "dictionary"
-            else []
-        ),
+        dictionary=SWAP_DICTIONARY,
     output:
         swapped=study.path("dialogues/{source}.swapped.parquet"),
     log:
@@ -25,6 +28,7 @@ rule swap:
     params:
         method=repr(config["swap"]),
         names=config["swap_names"],
+        content=lambda w: content_of(study, *SWAP_DICTIONARY),
     shell:
         "python {input.script:q} --dialogues {input.dialogues:q} --swapped {output.swapped:q}"
         " --method {params.method:q} --dictionary {input.dictionary:q} --names {params.names}"
