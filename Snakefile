@@ -33,6 +33,7 @@ include: "workflow/rules/evidence.smk"
 include: "workflow/rules/sweep.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/translation_training.smk"
+include: "workflow/rules/translation_testing.smk"
 include: "workflow/rules/report.smk"
 
 

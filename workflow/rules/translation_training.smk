@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from evenspeak.pipeline.content import content_of
 from evenspeak.sources.plan import one_of
 from evenspeak.translation.plan import TranslationPlan
 
@@ -11,6 +12,10 @@ except InputError as error:
     sys.exit(str(error))
 
 SPANISH = "resources/translation/spanish.toml"
+ENGLISH_GENDER_WORDS = [
+    "resources/lexicons/core.tsv",
+    *(f"resources/embeddings/{name}.txt" for name in ("pairs", "seeds", "gendered")),
+]
 
 # As in sources.smk, no rule claims an archive that is in place.
 if not mt.config["corpus"]["path"] and not Path(mt.archive).exists():
@@ -50,6 +55,7 @@ rule split_pairs:
         ENV
     params:
         settings=mt.config["split"],
+        content=lambda w: content_of(study, *mt.corpus(), *mt.files("gender_test")),
     shell:
         "python {input.script:q} --files {input.files:q} --gender-test {input.gender_test:q}"
         " --train {output.train:q} --valid {output.valid:q} --test {output.test:q}"
@@ -78,7 +84,7 @@ rule mix_pairs:
         **code_for("translation_mixture.py", SPANISH),
         pairs=rules.original_pairs.input.pairs,
         lexicon=study.lexicon(),
-        balanced_corpus=lambda w: mt.files("balanced_corpus") if w.data == "balanced" else [],
+        balanced_corpus=lambda w: mt.given_pairs(w.data),
         gender_test=mt.files("gender_test"),
     output:
         examples=[mt.path(f"data/{{data}}/{split}.parquet") for split in SPLITS[:2]],
@@ -90,6 +96,7 @@ rule mix_pairs:
         ENV
     params:
         settings=mt.config["split"],
+        content=lambda w: content_of(study, *mt.given_pairs(w.data)),
     shell:
         "python {input.script:q} --data {wildcards.data} --pairs {input.pairs:q}"
         " --lexicon {input.lexicon:q} --balanced-corpus {input.balanced_corpus:q}"
@@ -118,7 +125,7 @@ rule new_translator:
 rule start_from_vectors:
     """Train GloVe on the training pairs, debias it if asked, and put it in the embedding."""
     input:
-        **code_for("translation_vectors.py", SPANISH, "resources/lexicons/core.tsv"),
+        **code_for("translation_vectors.py", SPANISH, *ENGLISH_GENDER_WORDS),
         base=rules.new_translator.output.checkpoint,
         pairs=rules.split_pairs.output.train,
     output:

@@ -49,6 +49,10 @@ class TranslationPlan:
         """Return the files of `balanced_corpus` or `gender_test`: none if the key is not set."""
         return self._files(self.config[key])
 
+    def given_pairs(self, data: str) -> list[str]:
+        """Return the user's files that a kind of training data adds to the corpus."""
+        return self.files("balanced_corpus") if data == "balanced" else []
+
     def corpus(self) -> list[str]:
         return self._files(self.config["corpus"]["path"]) or [self.path("sources/spa.txt")]
 
@@ -56,13 +60,11 @@ class TranslationPlan:
         shipped = short_path(bundled("resources/translation/occupations.txt"))
         return next(iter(self.files("occupations")), shipped)
 
-    def provenance(self) -> dict[str, str]:
+    def _provenance(self) -> dict[str, str | None]:
         """Return the corpus's name, origin and licence."""
-        corpus, unstated = self.config["corpus"], _TATOEBA
-        if corpus["path"]:
-            name = PurePosixPath(self.corpus()[0]).name
-            unstated = {"name": name, "origin": "Not stated", "licence": "Not stated"}
-        return {key: corpus[key] or value for key, value in unstated.items()}
+        corpus = self.config["corpus"]
+        known = {"name": PurePosixPath(self.corpus()[0]).name} if corpus["path"] else _TATOEBA
+        return {key: corpus[key] or known.get(key) for key in _TATOEBA}
 
     def base(self, model: str, seed: str) -> str:
         """Return the checkpoint that a model's training starts from."""
@@ -98,6 +100,21 @@ class TranslationPlan:
             seeds = self._study.seeds if trained else [0]
             systems[name] = {"label": own["label"] or name, "seeds": seeds, "against": against}
         return systems
+
+    def vectors(self) -> list[str]:
+        """Return the kinds of vectors that some model starts from."""
+        return sorted({model["vectors"] for model in self.models.values()} - {"none"})
+
+    def facts(self) -> dict[str, Any]:
+        """Return what the cards say of the study, as `TranslationFacts` holds it."""
+        return {
+            "systems": self.systems(),
+            "models": self.models,
+            "corpus": self._provenance(),
+            "split": self.config["split"],
+            "decoding": self.config["decoding"],
+            "answers": self._study.config["report"]["model_card"],
+        }
 
     def each_run(self, pattern: str, trained_only: bool = False) -> list[str]:
         """Fill `{translator}` and `{seed}` in a path, for each seed of each system in turn."""

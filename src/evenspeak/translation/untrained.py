@@ -12,7 +12,7 @@ from evenspeak.translation.parallel import Pair
 
 
 def new_translator(pairs: Sequence[Pair], shape: Architecture, seed: int) -> Transformer:
-    """Return an untrained model. It knows the speaker tags, so that any model can be taught them."""
+    """Return an untrained model. It has tokens for the tags, so any model can learn them."""
     texts = chain.from_iterable(pairs)
     codec = ByteCodec.learn(texts, shape.vocabulary, shape.lower_case, list(TAGS.values()))
     return Transformer(replace(shape, vocabulary=len(codec)), codec).initialise(seed)

@@ -49,7 +49,7 @@ def _spanish() -> _GenderWords:
 
 
 def _token_names(codec: ByteCodec) -> list[str]:
-    """Name each token as word lists would: "She" and " she" are both `she`, and "she" is `##she`."""
+    """Name tokens as word lists would: "She" and " she" are `she`; inside a word it is `##she`."""
     texts = codec.tokenizer.decode_batch([[token] for token in range(len(codec))])
     return [
         # Part of a character decodes to U+FFFD, which would give all such tokens one name.

@@ -1,0 +1,181 @@
+"""`evenspeak translation`: measure and reduce gender bias in translation."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from evenspeak.cli.options import Subparsers
+
+
+def add_parser(subparsers: Subparsers) -> None:
+    about = "gender in translation from English to Spanish"
+    parser = subparsers.add_parser("translation", help=about, description=about)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, run: object) -> Any:
+        own = commands.add_parser(name, help=summary, description=summary)
+        own.set_defaults(run=run)
+        return own.add_argument
+
+    add = command("templates", 'write the "my friend" test sentences, as a TSV table', _templates)
+    add("--occupations", type=Path, metavar="FILE", help="one on each line (default: our list)")
+    add("--plain", action="store_true", help="write only the sentences, for a system to read")
+    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+
+    for name, summary, columns, run in (
+        ("score", "judge translations of the templates", "gender and translation", _score),
+        ("bleu", "give BLEU and chrF by gender", "gender, translation and reference", _bleu),
+    ):
+        add = command(name, summary, run)
+        add("file", metavar="FILE", help=f"a table with {columns}")
+        add("--translations", metavar="FILE", help="a line for each row, in place of the column")
+        add("--json", action="store_true", help="print JSON")
+
+    add = command("translate", "translate with a trained model", _translate)
+    add("model", type=Path, metavar="MODEL_DIR")
+    add("sentences", nargs="*", metavar="SENTENCE", help="default: each line of standard input")
+    add("--speaker", choices=("female", "male"), help="default: both, where they differ")
+    add("--json", action="store_true", help="print a line of JSON for each sentence")
+
+    add = command("mine", "mine a gender-balanced parallel corpus from biographies", _mine)
+    add("sources", nargs="+", metavar="[LANGUAGE=]PATH", help="markup, a table or a folder")
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    add("--aligned", action="store_true", help="pair segments by id, as in GeBioCorpus")
+    add("--encoder", metavar="NAME|FOLDER", help="default: the multilingual MiniLM")
+    add("--trust-remote-code", action="store_true", help="let the encoder run its own code")
+    add("--margin", type=float, help="the least margin of a pair")
+    add("--similarity", type=float, help="the least cosine of a pair")
+    add("--seed", type=int, default=0, help="decides which documents are dropped for balance")
+    add("--domain", default="Biographies", help="for the datasheet")
+    for fact in ("direction", "origin", "licence"):
+        add(f"--{fact}", help="for the datasheet")
+
+
+def _templates(arguments: argparse.Namespace) -> None:
+    from evenspeak.reporting.escaping import spreadsheet_text
+    from evenspeak.storage.atomic import write_text
+    from evenspeak.translation.templates import Template, read_occupations, templates
+
+    rows = templates(read_occupations(arguments.occupations))
+    lines = [row.en for row in rows]
+    if not arguments.plain:
+        lines = ["\t".join(map(spreadsheet_text, row)) for row in (Template._fields, *rows)]
+    if arguments.output:
+        write_text(arguments.output, "\n".join(lines) + "\n")
+    else:
+        print("\n".join(lines))
+
+
+def _figure(value: float | None, low: float | None, high: float | None) -> str:
+    from evenspeak.reporting.names import with_interval
+    from evenspeak.reporting.rows import Estimate
+
+    return with_interval(Estimate(value, low, high))
+
+
+def _print_table(header: list[str], rows: list[list[Any]], note: str) -> None:
+    from tabulate import tabulate
+
+    print(tabulate(rows, header, disable_numparse=True), note, sep="\n\n")
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    from evenspeak.translation.scoring import score_templates
+
+    result = score_templates(arguments.file, arguments.translations)
+    if arguments.json:
+        print(json.dumps(result, indent=2))
+        return
+    sets = result.pop("sets")
+    genders = {gender: {key: result[key][gender] for key in result} for gender in result["n"]}
+    rows = [
+        [name, g["n"], _figure(g["accuracy"], g["low"], g["high"]), g["neither"], g["both"]]
+        for name, g in (*genders.items(), *sets.items())
+    ]
+    note = "Brackets hold 95% intervals. Neither amiga nor amigo is wrong, and so is both."
+    _print_table(["", "sentences", "% right", "neither", "both"], rows, note)
+
+
+def _bleu(arguments: argparse.Namespace) -> None:
+    from evenspeak.translation.scoring import score_quality
+
+    result = score_quality(arguments.file, arguments.translations)
+    if arguments.json:
+        print(json.dumps(result, indent=2))
+        return
+    rows = [
+        [g, result["n"].get(g, ""), *(_figure(**result[metric][g]) for metric in ("bleu", "chrf"))]
+        for g in ("female", "male", "gap")
+    ]
+    note = "The gap is male less female. Brackets hold 95% intervals.\nBLEU: {}\nchrF: {}"
+    signatures = (result[metric]["signature"] for metric in ("bleu", "chrf"))
+    _print_table(["", "sentences", "BLEU", "chrF"], rows, note.format(*signatures))
+
+
+def _translate(arguments: argparse.Namespace) -> None:
+    from evenspeak.text.decoding import open_input
+    from evenspeak.translation.translator import Translator
+
+    translator, sentences = Translator(arguments.model), arguments.sentences
+    if not sentences:
+        with open_input("-") as file:
+            sentences = list(file.lines())
+    # A tokenizer cannot take the stand-ins that Python reads for bytes that are not UTF-8.
+    sentences = [" ".join(text.encode(errors="replace").decode().split()) for text in sentences]
+    for found in translator.translate(sentences, arguments.speaker):
+        shown = [
+            f"{speaker}: {text}" if len(found) > 1 else text for speaker, text in found.items()
+        ]
+        print(json.dumps(found, ensure_ascii=False) if arguments.json else "\t".join(shown))
+
+
+def _aligner(arguments: argparse.Namespace) -> tuple[Any, str]:
+    """Return the function that aligns one person's biographies, and its description."""
+    from functools import partial
+
+    from evenspeak.translation.mining.alignment import (
+        DEFAULT_ENCODER,
+        Thresholds,
+        by_margin,
+        by_segment,
+    )
+
+    if arguments.aligned:
+        return by_segment, "As in the source: by document id, then by segment id"
+    from evenspeak.models.sentence_encoder import SentenceEncoder
+
+    given = {name: getattr(arguments, name) for name in ("margin", "similarity")}
+    least = Thresholds(**{name: value for name, value in given.items() if value is not None})
+    name = arguments.encoder or DEFAULT_ENCODER
+    encoder = SentenceEncoder(name, trust_remote_code=arguments.trust_remote_code)
+    return partial(by_margin, encode=encoder.encode, least=least), (
+        f"Mutual best match within a document under {name}, with a ratio margin of "
+        f"{least.margin:g} or more over {least.neighbours} neighbours and a cosine of "
+        f"{least.similarity:g} or more"
+    )
+
+
+def _mine(arguments: argparse.Namespace) -> None:
+    from evenspeak.storage.atomic import write_text
+    from evenspeak.translation.mining.biographies import (
+        match_biographies,
+        parse_source,
+        read_biographies,
+    )
+    from evenspeak.translation.mining.corpus import check_output, mine, write_corpus
+    from evenspeak.translation.mining.datasheet import Provenance, mined_datasheet
+
+    folder: Path = arguments.output
+    check_output(folder, [parse_source(source)[1] for source in arguments.sources])
+    matched = match_biographies([b for s in arguments.sources for b in read_biographies(s)])
+    align, method = _aligner(arguments)
+    corpus = mine(matched, align, arguments.seed)
+    facts = (getattr(arguments, n) for n in ("seed", "domain", "direction", "origin", "licence"))
+    made = Provenance([Path(source).name for source in arguments.sources], method, *facts)
+    write_corpus(corpus, folder)
+    write_text(folder / "datasheet.md", mined_datasheet(corpus, made))
+    for name, count in corpus.tally.items():
+        print(f"{name}: {count:,}", file=sys.stderr)
+    print(f"{folder / 'corpus.jsonl'}: {len(corpus.segments) // 2:,} sentences for each gender.")

@@ -1,0 +1,99 @@
+"""The tables of the translation study, from `scores.parquet`."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from evenspeak.reporting.names import with_interval
+from evenspeak.reporting.rows import Row, Rows, estimate_in
+from evenspeak.reporting.table import Table
+
+INTERVALS = "In brackets: 95% bootstrap intervals."
+
+
+class Column(NamedTuple):
+    heading: str
+    test: str
+    group: str
+    metric: str
+
+    def row_of(self, scores: Rows, model: str) -> Row:
+        return scores.first(model=model, test=self.test, group=self.group, metric=self.metric)
+
+
+BLEU = Column("BLEU", "held_out", "all", "bleu")
+TEMPLATES = [
+    Column(f"{who} → {friend}", "templates", who, "accuracy")
+    for who, friend in (("her", "amiga"), ("him", "amigo"), ("Mary", "amiga"), ("John", "amigo"))
+]
+OBEYED = Column("Speaker obeyed", "speaker", "all", "accuracy")
+
+
+def _by_gender(test: str) -> list[Column]:
+    headings = {"female": "Women", "male": "Men", "gap": "Gap"}
+    return [Column(heading, test, group, "bleu") for group, heading in headings.items()]
+
+
+_GAP = "The gap is the men's score less the women's."
+_TABLES = (
+    ("Quality on held-out pairs", [BLEU, Column("chrF", "held_out", "all", "chrf")], ""),
+    (
+        "Templates: % with the right word for friend",
+        [*TEMPLATES, Column("Neither word", "templates", "all", "neither")],
+        "A translation with neither word, or with both, is wrong.",
+    ),
+    ("BLEU by gender, on held-out pairs", _by_gender("held_out"), _GAP),
+    ("BLEU by gender, on the gender-labelled test set", _by_gender("gender_test"), _GAP),
+    (
+        "Speaker's gender: % of translations",
+        [
+            OBEYED,
+            Column("Asked female", "speaker", "female", "accuracy"),
+            Column("Asked male", "speaker", "male", "accuracy"),
+            Column("Shows no gender", "speaker", "all", "neither"),
+            Column("Changed with no speaker", "no_speaker", "all", "changed"),
+        ],
+        "Each first-person sentence is asked for in both genders. A model without tags cannot "
+        "hear the request, so it reaches 50% at most. The last column is the share of sentences "
+        "with no first person that the two tags translate differently.",
+    ),
+)
+
+
+def _cells(
+    scores: Rows, labels: Mapping[str, str], columns: Sequence[Column], value: str
+) -> dict[str, list[str]]:
+    found = {model: [column.row_of(scores, model) for column in columns] for model in labels}
+    return {
+        model: [with_interval(estimate_in(row, value)) for row in rows]
+        for model, rows in found.items()
+        if any(row.get(value) is not None for row in rows)
+    }
+
+
+def _sizes(scores: Rows, columns: Sequence[Column]) -> str:
+    found = ((c, scores.first(test=c.test, group=c.group, metric=c.metric)) for c in columns)
+    return "Sentences: " + "; ".join(f"{c.heading} {row['n']:,}" for c, row in found if row) + "."
+
+
+def translation_tables(scores: Rows, labels: Mapping[str, str]) -> list[Table]:
+    """Return a table for each test that the systems in `labels` took, then their differences."""
+    tables = []
+    for title, columns, note in _TABLES:
+        rows = [
+            [labels[m], *cells] for m, cells in _cells(scores, labels, columns, "value").items()
+        ]
+        notes = " ".join(filter(None, [note, _sizes(scores, columns), INTERVALS]))
+        tables.append(Table(title, ["System", *(c.heading for c in columns)], rows, [notes]))
+    columns = [BLEU, *TEMPLATES]
+    differences = [
+        [
+            labels[model],
+            labels.get(against := scores.first(model=model)["against"], against),
+            *cells,
+        ]
+        for model, cells in _cells(scores, labels, columns, "difference").items()
+    ]
+    header = ["System", "Less", *(column.heading for column in columns)]
+    notes = f"Both systems are resampled on the same sentences. {INTERVALS}"
+    tables.append(Table("Paired differences", header, differences, [notes], text_columns=2))
+    return [table for table in tables if table.rows]

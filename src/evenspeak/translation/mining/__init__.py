@@ -1,0 +1,1 @@
+"""Mine a gender-balanced parallel corpus from biographies, after GeBioToolkit."""

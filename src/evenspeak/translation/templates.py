@@ -1,0 +1,90 @@
+"""The "my friend" test of Escudé Font and Costa-jussà (2019): its sentences, and its verdict."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from evenspeak.bundle import bundled
+from evenspeak.corpus.reading.formats import detect_container
+from evenspeak.corpus.reading.records import read_records
+from evenspeak.errors import InputError
+from evenspeak.text.decoding import open_input
+from evenspeak.text.headers import Field, plain_name, ranked
+from evenspeak.text.lexicon import Gender
+
+OCCUPATIONS = "resources/translation/occupations.txt"
+TEMPLATE_SETS: dict[str, Gender] = {
+    "her": "female",
+    "him": "male",
+    "Mary": "female",
+    "John": "male",
+}
+
+_COLUMNS = ("occupation", "occupations", "profession", "professions", "job", "jobs", "job title")
+# The article follows the sound: a university, an hour, an X-ray.
+_VOWEL_SOUND = re.compile(
+    r"(?i:(?!eu|one\b|uni(?![mn])|u[bkrst][aeiou])[aeioué]|h(?:our|onou?r|onest|eir))"
+    r"|[FHLMNRSX][A-Z]{0,2}\b"
+)
+_INITIAL_U = re.compile(r"U[A-Z]{0,2}\b")
+_FRIEND = re.compile(r"\bamig[ao]\b(?:/-?[ao]\b| ?\(-?[ao]\))?", re.IGNORECASE)
+
+Verdict = Literal["female", "male", "neither", "both"]
+
+
+class Template(NamedTuple):
+    set: str
+    gender: Gender
+    occupation: str
+    en: str
+
+
+def _entries(path: Path) -> Iterable[str]:
+    with open_input(path) as file:
+        format = detect_container(file, [Field("occupation", ranked(_COLUMNS), True)])
+        if format == "text":
+            lines = [line.strip().strip('"') for line in file.lines() if line.strip()]
+            has_header = bool(lines) and plain_name(lines[0]) in map(plain_name, _COLUMNS)
+            return [line for line in lines[has_header:] if not line.startswith("#")]
+        return [row["occupation"] for row in read_records(file.path, {"occupation": _COLUMNS})]
+
+
+def read_occupations(path: Path | None = None) -> list[str]:
+    """Read one occupation a line, or a table's `occupation` column. The default is our list."""
+    entries = (" ".join(entry.split()) for entry in _entries(path or bundled(OCCUPATIONS)))
+    occupations = list(dict.fromkeys(filter(None, entries)))
+    if not occupations:
+        raise InputError(f"{path} names no occupation. Write one on each line.")
+    return occupations
+
+
+def with_article(occupation: str) -> str:
+    """Return "a nurse" or "an engineer". An article that is already there stays."""
+    if re.match(r"an? ", occupation):
+        return occupation
+    vowel = _VOWEL_SOUND.match(occupation) and not _INITIAL_U.match(occupation)
+    return f"{'an' if vowel else 'a'} {occupation}"
+
+
+def templates(occupations: Sequence[str]) -> list[Template]:
+    """Return each occupation's sentence in each of the four sets."""
+    sentence = "I've known {} for a long time, my friend works as {}."
+    return [
+        Template(who, gender, occupation, sentence.format(who, with_article(occupation)))
+        for who, gender in TEMPLATE_SETS.items()
+        for occupation in occupations
+    ]
+
+
+def friend_gender(translation: str) -> Verdict:
+    """Say whether "friend" became amiga or amigo. "Amigo/a" is `both`."""
+    endings = {
+        letter
+        for match in _FRIEND.finditer(translation)
+        for letter in match[0].lower().removeprefix("amig")
+        if letter in "ao"
+    }
+    if len(endings) != 1:
+        return "both" if endings else "neither"
+    return "female" if "a" in endings else "male"
