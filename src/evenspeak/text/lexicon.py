@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
@@ -12,6 +12,27 @@ from evenspeak.text.words import WORD, fold, without_clitic, words
 
 Gender = Literal["female", "male"]
 
+# Three counts share one integer, so that a single `sum` adds them all.
+_BITS = 20
+_MAX_COUNT = 2**_BITS - 1
+_CACHED_TOKENS, _CACHED_LENGTH = 2**18, 64
+
+
+class _PackedCounts(dict[str, int]):
+    """The counts of each token between spaces. A corpus repeats few, so most need no parsing."""
+
+    def __init__(self, count: Callable[[str], GenderCounts]) -> None:
+        self._count = count
+
+    def __missing__(self, token: str) -> int:
+        total, female, male = self._count(token)
+        packed = total | female << _BITS | male << 2 * _BITS
+        if len(self) >= _CACHED_TOKENS:
+            self.clear()
+        if len(token) <= _CACHED_LENGTH:
+            self[token] = packed
+        return packed
+
 
 class Lexicon:
     """Words with their gender."""
@@ -20,6 +41,7 @@ class Lexicon:
         self.name = name
         self.genders: dict[str, Gender] = {fold(word): gender for word, gender in genders.items()}
         self._cached_gender = lru_cache(maxsize=2**17)(self._gender)
+        self._packed_counts = _PackedCounts(self._count).__getitem__
 
     def __len__(self) -> int:
         return len(self.genders)
@@ -37,9 +59,15 @@ class Lexicon:
     def gender_of(self, word: str) -> Gender | None:
         return self._cached_gender(word)
 
-    def count(self, text: str) -> GenderCounts:
+    def _count(self, text: str) -> GenderCounts:
         genders = list(map(self._cached_gender, words(text)))
         return GenderCounts(len(genders), genders.count("female"), genders.count("male"))
+
+    def count(self, text: str) -> GenderCounts:
+        if len(text) > _MAX_COUNT:
+            return self._count(text)
+        packed = sum(map(self._packed_counts, text.split()))
+        return GenderCounts(packed & _MAX_COUNT, packed >> _BITS & _MAX_COUNT, packed >> 2 * _BITS)
 
     def find(self, text: str) -> Iterator[tuple[int, int, Gender]]:
         """Yield the start, end and gender of each gendered word in `text`."""
