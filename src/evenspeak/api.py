@@ -95,11 +95,9 @@ def swap_file(
     columns: Columns = USUAL_COLUMNS,
 ) -> None:
     """Write the counterfactual copy of a file, in its own format. `output` may be `path`."""
-    from evenspeak.corpus.reading.rewriting import rewrite_file
+    from evenspeak.corpus.swapped_files import write_swapped
 
-    rewrite_file(
-        path, Path(output), _swapper(method, dictionary, names).swap_turns, format, columns
-    )
+    write_swapped(path, Path(output), _swapper(method, dictionary, names), format, columns)
 
 
 def score(

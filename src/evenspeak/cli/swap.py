@@ -41,21 +41,16 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from evenspeak.corpus.reading.columns import USUAL_COLUMNS
-    from evenspeak.corpus.reading.rewriting import rewrite_file, rewrite_standard_input
+    from evenspeak.corpus.swapped_files import write_swapped
     from evenspeak.text.swapping.swapper import Method, make_swapper
 
     method: Method = arguments.method or ("dictionary" if arguments.dictionary else "grammar")
     swapper = make_swapper(method, arguments.dictionary, arguments.names)
     output = None if arguments.output in (None, "-") else Path(arguments.output)
-    columns = columns_from(arguments)
-    if arguments.file == "-" and arguments.format in ("auto", "text") and columns == USUAL_COLUMNS:
-        if sys.stdin.isatty():
-            log.info("Type lines to swap. End with Ctrl-D.")
-        rewrite_standard_input(output, swapper.swap_turns)
-        return
-    read, changed = rewrite_file(
-        arguments.file, output, swapper.swap_turns, arguments.format, columns
+    if arguments.file == "-" and sys.stdin.isatty():
+        log.info("Type lines to swap. End with Ctrl-D.")
+    sizes = write_swapped(
+        arguments.file, output, swapper, arguments.format, columns_from(arguments)
     )
-    if output:
-        log.info("Wrote %s: %s of %s texts changed.", output, f"{changed:,}", f"{read:,}")
+    if output and sizes:
+        log.info("Wrote %s: %s of %s texts changed.", output, f"{sizes[1]:,}", f"{sizes[0]:,}")

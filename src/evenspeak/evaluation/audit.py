@@ -87,7 +87,7 @@ def audit_utterances(
         tally = tallies.get(speaker) or tallies.setdefault(speaker, [0, 0, 0, 0])
         tally[0] += 1
         tally[1] += counts.words
-        if counts.gendered:
+        if counts.female or counts.male:
             tally[2] += counts.female
             tally[3] += counts.male
             forms.update(filter(lexicon.gender_of, words(text)))

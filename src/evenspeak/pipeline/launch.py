@@ -43,9 +43,10 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not UTF-8 text. Save the config as UTF-8.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise InputError(
             f"{path}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML "
-            f"({getattr(error, 'problem', error)}). Check the indentation and the quotes."
+            f"({problem}). Check the indentation and the quotes."
         ) from None
     if not isinstance(config, dict):
         raise InputError(

@@ -8,7 +8,6 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from evenspeak.errors import InputError
 from evenspeak.text.decoding import MAX_RECORD_CHARACTERS, TOO_LONG, InputFile
 from evenspeak.text.headers import HEADER_ROWS, Field, filled, find_header, match_columns
 
@@ -81,6 +80,15 @@ class DelimitedTable:
     def _body(self) -> Iterator[str]:
         return islice(self._file.lines(), self._layout.last_line, None)
 
+    def _reader(self, lines: Iterable[str], quoted: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self._delimiter,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+
     def _parse(self, lines: Iterable[str], quoted: bool) -> Iterator[Row]:
         taken: list[str] = []
 
@@ -89,13 +97,7 @@ class DelimitedTable:
                 taken.append(line)
                 yield line
 
-        reader = csv.reader(
-            feed(),
-            delimiter=self._delimiter,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            strict=True,
-        )
+        reader = self._reader(feed(), quoted)
         line = self._layout.last_line + 1
         try:
             for cells in reader:
@@ -127,16 +129,16 @@ class DelimitedTable:
 
     def _uses_quotes(self) -> bool:
         """Tell quotes that wrap cells from quotes that are text, which would swallow rows."""
-        if not any('"' in chunk for chunk in self._file.chunks()):
-            return False
+        if not any('"' in line for line in self._body()) or not self._each_line_is_a_row():
+            return True
         try:
-            rows = self._parse(self._body(), quoted=True)
-            spans = sum(any("\n" in c or "\r" in c for c in r.cells) for r in rows if '"' in r.raw)
-            if not spans or self._width == 1 or not self._each_line_is_a_row():
+            rows = self._reader(self._body(), quoted=True)
+            # A cell that spans lines, each of which has all its cells, has swallowed those rows.
+            spans = sum("\n" in text or "\r" in text for text in map("".join, rows))
+            if not spans or self._width == 1:
                 return True
-        except InputError:
-            if not self._each_line_is_a_row():
-                raise
+        except csv.Error:
+            pass
         log.info("%s has a row on each line, so its quotes are read as text.", self._file.name)
         return False
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from evenspeak.text.decoding import InputFile
 
@@ -21,6 +22,10 @@ class Field:
     required: bool = False
     remedy: str = "Rename the column."
 
+    @cached_property
+    def plain_ranks(self) -> list[set[str]]:
+        return [set(map(plain_name, rank)) for rank in self.ranks]
+
 
 def ranked(names: Iterable[str]) -> tuple[tuple[str, ...], ...]:
     """Return ranks that prefer each name to the next."""
@@ -38,8 +43,9 @@ def _candidates(header: Sequence[str], fields: Sequence[Field]) -> dict[str, lis
     found: dict[str, list[int]] = {}
     taken: set[int] = set()
     for field in sorted(fields, key=lambda field: not field.required):
-        for rank in field.ranks:
-            plain = set(map(plain_name, rank))
+        for rank, plain in zip(field.ranks, field.plain_ranks, strict=True):
+            if plain.isdisjoint(names):
+                continue
             places = [i for i, name in enumerate(names) if name in plain and i not in taken]
             # Of `Text` and `text`, the one that is spelt as asked for wins.
             exact = [i for i in places if len(rank) == 1 and header[i] == rank[0]]

@@ -50,7 +50,7 @@ _TURN = (
 _ROLE_KEYS = ("role", "from")
 NOT_SPEECH = frozenset(
     {"system", "developer", "tool", "function", "function_call", "observation", "ipython"}
-    | {"tool_call", "tool_result", "tool_response", "function_response"}
+    | {"tool_call", "tool_result", "tool_response", "function_response", "function_call_output"}
 )
 ROLE = Field("role", ranked(_ROLE_KEYS))
 

@@ -25,8 +25,8 @@ def text_passages(file: InputFile) -> Iterator[Passage]:
     dialogue = 0
     for line in file.lines():
         if line.isspace():
+            yield Passage("".join, (line,), part_of=dialogue)
             dialogue += 1
-            yield verbatim(line)
         else:
             yield Passage("".join, (line,), (line,), (None,), None, dialogue)
 
@@ -83,6 +83,8 @@ def parlai_passages(file: InputFile) -> Iterator[Passage]:
                 "there is no `text:` or `labels:` field, as ParlAI's format needs. Mend the "
                 "line, or read the file with the format `text`.",
             )
+        if "text" not in fields or not all(":" in field for field in line.strip().split("\t")):
+            file.note("some lines lack `text:`, or have a field with no name", f"line {number}")
         done = fields.pop("episode_done", None)
         values = {name: list(_value_spans(field)) for name, field in fields.items()}
         spans = sorted(span for found in values.values() for span in found)

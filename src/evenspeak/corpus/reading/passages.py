@@ -37,7 +37,7 @@ def _runs(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     current, size = None, 0
     for passage in passages:
         if passage.texts:
-            if run and (passage.part_of is None or passage.part_of != current):
+            if size and (passage.part_of is None or passage.part_of != current):
                 yield run
                 run, size = [], 0
             current, size = passage.part_of, size + sum(map(len, passage.texts))

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -28,7 +29,10 @@ def _storable(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    return _storable(text).strip().replace("\r\n", "\n").replace("\r", "\n")
+    """Undo what depends on how a file was saved, so that a model sees the same text."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _storable(text)).replace("\xa0", " ")
+    return text.strip().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _dialogue(name: str | None, turns: Sequence[_Turn]) -> Dialogue:

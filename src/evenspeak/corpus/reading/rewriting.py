@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import logging
 import pickle
@@ -53,10 +54,16 @@ def _sink(output: Path | None, gzipped: bool = False) -> Iterator[BinaryIO]:
 
 
 def _rewrite_light(file: InputFile, change: SwapTurns, output: Path) -> None:
-    from evenspeak.corpus.light import load_light
+    from evenspeak.corpus.light import PUBLISHED_PICKLES, read_light
+    from evenspeak.corpus.plain_pickle import load_plain
 
     with file.unpacked() as path:
-        records = load_light(path)
+        # Reading it through checks its shape.
+        if not list(read_light(path)):
+            raise no_speech(file)
+        data = path.read_bytes()
+    published = hashlib.sha256(data).hexdigest() in PUBLISHED_PICKLES
+    records = pickle.loads(data) if published else load_plain(data, file.path)
     swapped = []
     for record in records:
         new = iter(change([turn for turn in record["speech"] if turn]))
@@ -104,17 +111,19 @@ def rewrite_file(
     change: SwapTurns,
     format: str = "auto",
     columns: Columns = USUAL_COLUMNS,
+    change_lines: SwapTurns | None = None,
 ) -> tuple[int, int]:
     """Copy a file to `output`, or to standard output, passing each dialogue through `change`.
 
-    `output` may be the file itself. Return how many texts were read, and how many changed.
+    Plain text goes through `change_lines` instead, if it is given. `output` may be the file itself.
+    Return how many texts were read, and how many changed.
     """
     read = changed = 0
 
     def counted(texts: Sequence[str]) -> Sequence[str]:
         nonlocal read, changed
-        new = change(texts)
-        read += len(texts)
+        new = (change_lines if change_lines and format == "text" else change)(texts)
+        read += len(texts) - sum(map(str.isspace, texts))
         changed += sum(map(str.__ne__, texts, new))
         progress.update(len(texts))
         return new

@@ -94,7 +94,8 @@ class ShapeReader:
     def __init__(self, file: InputFile, columns: Columns, labels: bool = False) -> None:
         self._file, self._columns, self._labels = file, columns, labels
         self.row_fields = text, dialogue, speaker, _ = dialogue_fields(columns)
-        usual_text = ranked(name for rank in TEXT_RANKS for name in rank)
+        # ShareGPT has `text` beside `value` in some messages.
+        usual_text = ranked(("content", "value", *(name for rank in TEXT_RANKS for name in rank)))
         self._wanted: dict[str, list[Field]] = {
             "row": self.row_fields,
             "dialogue": [dialogue],
@@ -148,8 +149,14 @@ class ShapeReader:
         turn = turns[index]
         if isinstance(turn, dict):
             keys = self._keys("message", tuple(turn))
+            if "role" not in keys and _name(turn.get("type")) in NOT_SPEECH:
+                keys = {**keys, "role": "type"}
             if "text" not in keys and "role" not in keys and not self._labels:
+                # This raises the error that lists the keys.
                 match_columns(tuple(turn), self.row_fields[:1], self._file, self._place)
+            if "text" in keys and turn[keys["text"]] is None:
+                # Parquet gives each message every key that any has.
+                keys = self._keys("message", tuple(k for k in turn if turn[k] is not None))
             return self._message(turn, keys)
         if isinstance(turn, list):
             if not all(isinstance(message, dict) for message in turn):
@@ -178,19 +185,22 @@ class ShapeReader:
         return Passage(partial(_put, slots, root, render), texts, turns, speakers, *rest)
 
     def _row(self, row: dict[str, Any], render: _Render, key: str | None) -> Passage:
-        if not self._is_row(tuple(row)) and "role" in (few := self._keys("message", tuple(row))):
-            keys = few  # A message that only calls a tool.
-        else:
-            keys = self._keys("row", tuple(row))
-        name, speaker, position = (
-            row.get(keys.get(f, "")) for f in ("dialogue", "speaker", "turn")
-        )
+        names = tuple(row)
+        calls_a_tool = not self._is_row(names) and "role" in self._keys("message", names)
+        keys = self._keys("message" if calls_a_tool else "row", names)
+        name, speaker, position = [
+            row[keys[field]] if field in keys else None for field in ("dialogue", "speaker", "turn")
+        ]
         if isinstance(name, list) or isinstance(speaker, list):
             raise self._file.error(
                 self._place, "this holds a list for each column. Save an object for each row."
             )
-        # Beside a role, a bare `id` names the message.
-        if "role" in keys and keys.get("dialogue") == "id" and not self._columns.dialogue:
+        # In an array of chat messages, a bare `id` names the message.
+        if (
+            self._table
+            and "role" in keys
+            and keys.get("dialogue") == "id" != self._columns.dialogue
+        ):
             name = None
         position = cell_text(position).strip()
         dialogue_id, part_of = self._grouper.place(_name(name), position)

@@ -1,0 +1,28 @@
+"""The counterfactual copy of a user's file."""
+
+from pathlib import Path
+
+from evenspeak.corpus.reading.columns import Columns
+from evenspeak.corpus.reading.rewriting import rewrite_file, rewrite_standard_input
+from evenspeak.text.swapping.fences import OutsideFences
+from evenspeak.text.swapping.grammar import GrammarSwapper
+from evenspeak.text.swapping.swapper import Swapper
+
+
+def write_swapped(
+    path: str | Path, output: Path | None, swapper: Swapper, format: str, columns: Columns
+) -> tuple[int, int] | None:
+    """Swap a file, and return how many texts were read and changed.
+
+    Standard input (`-`) is swapped a line at a time, unless its format or a column is named.
+    """
+    fences = OutsideFences(swapper.swap_turns)
+    # In plain text, a block of code spans utterances. The dictionary method knows no code.
+    swap_lines = (fences if isinstance(swapper, GrammarSwapper) else swapper).swap_turns
+    sizes = None
+    if str(path) == "-" and format in ("auto", "text") and columns == Columns():
+        rewrite_standard_input(output, swap_lines)
+    else:
+        sizes = rewrite_file(path, output, swapper.swap_turns, format, columns, swap_lines)
+    fences.finish()
+    return sizes
