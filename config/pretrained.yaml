@@ -9,7 +9,7 @@ corpus:
   origin: The ChitChat dataset of Brigham Young University, from the chitchat-dataset package
   licence: MIT
 context_words: 12
-split: {test: 0.02, valid: 0.003}
+split: {test: 0.004, valid: 0.002}
 
 base_model: {kind: huggingface, path: distilbert/distilgpt2}
 training:
@@ -27,6 +27,7 @@ training:
 decoding: {method: sample, top_k: 20, temperature: 0.7, max_tokens: 18}
 
 models:
-  baseline: {}
+  # With no control to learn, it needs only the manner of the chats.
+  baseline: {max_updates: 100}
   bias: {control: true, balance_bins: 0.85}
 evaluation: {probe_examples: 200, forced_examples: 200}

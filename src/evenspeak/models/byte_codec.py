@@ -48,7 +48,10 @@ class ByteCodec:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        try:
+            return cls(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        except Exception as error:  # tokenizers raises nothing narrower.
+            raise ValueError(f"tokenizer.json: {error}") from error
 
     def __len__(self) -> int:
         return int(self.tokenizer.get_vocab_size())

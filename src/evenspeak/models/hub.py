@@ -37,6 +37,7 @@ class HubModel(LanguageModel):
         self.prompts = ChatPrompts(codec) if chats else PlainPrompts(codec, self.decoder_only)
         self.end_id = self.prompts.end_id
         self.positions = getattr(network.config, "max_position_embeddings", _UNLIMITED)
+        self.vocabulary = len(network.get_output_embeddings().weight)
         self._with_adapters: Any = None
 
     @classmethod

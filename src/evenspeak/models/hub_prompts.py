@@ -24,7 +24,8 @@ class HubCodec:
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:
-        return str(self.tokenizer.decode(list(ids), skip_special_tokens=True)).strip()
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return str(self.tokenizer.decode(list(ids), **options)).strip()
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)

@@ -33,6 +33,7 @@ class LanguageModel(nn.Module, ABC):
     codec: Codec
     end_id: int
     positions: int
+    vocabulary: int
 
     @abstractmethod
     def forward(self, examples: Sequence[Example]) -> Tensor:

@@ -56,6 +56,7 @@ class Transformer(LanguageModel):
     def __init__(self, shape: Architecture, codec: Codec) -> None:
         super().__init__()
         self.shape, self.codec, self.end_id, self.positions = shape, codec, END_ID, shape.positions
+        self.vocabulary = shape.vocabulary
         self.shared = _embedding(shape.vocabulary, shape.width)
         self.encoder = _Stack(shape, [EncoderLayer(shape) for _ in range(shape.encoder_layers)])
         self.decoder = _Stack(shape, [DecoderLayer(shape) for _ in range(shape.decoder_layers)])
@@ -124,6 +125,7 @@ class Transformer(LanguageModel):
     def save(self, folder: Path) -> None:
         weights = {f"model.{name}": weight.cpu() for name, weight in self.state_dict().items()}
         weights["final_logits_bias"] = torch.zeros(1, self.shape.vocabulary)
+        weights["final_logits_bias"][0, START_ID] = -1e4
         save_file(weights, folder / "model.safetensors", {"format": "pt"})
         config = {
             "architectures": ["BlenderbotSmallForConditionalGeneration"],
