@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --no-compile
+
+.PHONY: demo test test-slurm test-install test-hub lint bench
+
+demo: .venv/.installed
+	$(BIN)/snakemake --configfile config/demo.yaml --cores 2 --quiet rules
+
+test: .venv/.dev-installed
+	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
+
+# Needs root, and Debian's slurm-wlm and munge.
+test-slurm: .venv/.dev-installed
+	$(BIN)/pytest -q -m slurm tests/cluster
+
+test-install: .venv/.dev-installed
+	$(BIN)/pytest -q -m install
+
+# Downloads pre-trained models from Hugging Face.
+test-hub: .venv/.dev-installed
+	$(BIN)/pytest -q -m hub
+
+lint: .venv/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/snakemake --lint
+	$(BIN)/snakemake --lint --configfile config/demo.yaml
+
+bench: .venv/.installed
+	$(BIN)/python -m benchmarks.engine
+
+.venv/.installed: envs/requirements.txt envs/parlai-requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "evenspeak needs Python 3.11 or later. Name one: make PYTHON=python3.11"; exit 1; }
+	@echo "Building .venv, which takes a few minutes."
+	$(PYTHON) -m venv .venv
+	$(PIP) -r envs/requirements.txt -r envs/parlai-requirements.txt
+	$(PIP) --no-deps parlai==1.7.2 --editable .
+	@touch $@
+
+.venv/.dev-installed: .venv/.installed envs/dev-requirements.txt
+	$(PIP) -r envs/dev-requirements.txt
+	@touch $@
