@@ -21,6 +21,7 @@ FAULTS = {
     "number.jsonl": (CHAT + "7\n", "line 2: 7 is not a dialogue"),
     "pairs.jsonl": ('{"messages": [["Ann", "hi"]]}', "ambiguous"),
     "columns.json": ('{"conv_id": [1, 1], "text": ["a", "b"]}', "a list for each column"),
+    "pandas.json": ('{"text": {"0": "a", "1": "b"}}', "orient='records'"),
     "odd-key.jsonl": ('{"messages": [{"role": "user", "said": "a"}]}', "--text-column"),
     "mixed.txt": ("é\n".encode() + "é\n".encode("cp1252"), "line 2: .* mixes encodings"),
     "picture.txt": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + b"x" * 99, "not a text file"),

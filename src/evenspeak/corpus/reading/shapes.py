@@ -191,9 +191,13 @@ class ShapeReader:
         name, speaker, position = [
             row[keys[field]] if field in keys else None for field in ("dialogue", "speaker", "turn")
         ]
-        if isinstance(name, list) or isinstance(speaker, list):
+        text = row[keys["text"]] if "text" in keys else None
+        by_index = isinstance(text, dict) and "0" in text
+        if by_index or isinstance(name, list) or isinstance(speaker, list):
             raise self._file.error(
-                self._place, "this holds a list for each column. Save an object for each row."
+                self._place,
+                "this holds a list for each column. Save an object for each row, as pandas does "
+                "with orient='records'.",
             )
         # In an array of chat messages, a bare `id` names the message.
         if (
