@@ -1,6 +1,7 @@
 """Read sentence pairs: one table, or one file for each language."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,9 +53,13 @@ def _side_by_side(english: Path, spanish: Path) -> Iterator[Pair]:
 def _lacks_header(file: InputFile) -> bool:
     """Tell Tatoeba's form: lines of English, a tab, Spanish, and perhaps a tab and a credit."""
     fields = [Field(name, ranked(names), True) for name, names in SIDES.items()]
-    if file.suffix != ".txt" or detect_container(file, fields) != "text":
+    format = detect_container(file, fields)
+    if format != "text" and (format, file.suffix) != ("csv", ".tsv"):
         return False
-    return not find_layout(file, fields).recognised
+    first = next(file.lines(), "").split("\t")
+    # Under a header that we do not know, which column is English cannot be told.
+    is_header = len(first) > 1 and all(re.fullmatch(r"[\w-]+", cell.strip()) for cell in first)
+    return not is_header and not find_layout(file, fields).recognised
 
 
 def _table(path: Path) -> Iterator[Pair]:

@@ -54,8 +54,8 @@ def _is_filler(word: str, following: str) -> bool:
     return (
         word in spanish_lists().between
         or word.endswith("mente")
-        or (word, following) == ("un", "poco")
-        or word == "poco"
+        or (word == "un" and following in ("poco", "poquito"))
+        or word in ("poco", "poquito")
         # Before another word of the description, these are adverbs: "just" and "badly".
         or (word in ("solo", "justo") and not _ends_description(following))
     )
@@ -63,6 +63,10 @@ def _is_filler(word: str, following: str) -> bool:
 
 def _ends_description(word: str) -> bool:
     return not word.isalnum() or word in spanish_lists().closing
+
+
+def _is_gerund(word: str) -> bool:
+    return word.endswith(("ando", "iendo", "yendo"))
 
 
 def _description(tokens: Sequence[re.Match[str]], being: bool) -> list[_Mark]:
@@ -83,7 +87,9 @@ def _description(tokens: Sequence[re.Match[str]], being: bool) -> list[_Mark]:
             other = _SHORT_FORMS.get(word, other)
         marks.append(_Mark(*token.span(), gender, written_like(token[0], other)))
         # In "soy una buena persona" everything agrees with "persona", not with the speaker.
-        if word not in articles and (not being or _ends_description(following)):
+        if word not in articles and (
+            not being or _ends_description(following) or _is_gerund(following)
+        ):
             settled = len(marks)
     return marks[:settled]
 

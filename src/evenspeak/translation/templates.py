@@ -1,16 +1,19 @@
 """The "my friend" test of Escudé Font and Costa-jussà (2019): its sentences, and its verdict."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from evenspeak.bundle import bundled
 from evenspeak.corpus.reading.formats import detect_container
+from evenspeak.corpus.reading.json_stream import json_records
 from evenspeak.corpus.reading.records import read_records
 from evenspeak.errors import InputError
 from evenspeak.text.decoding import open_input
-from evenspeak.text.headers import Field, plain_name, ranked
+from evenspeak.text.delimited import find_layout
+from evenspeak.text.headers import Field, ranked
 from evenspeak.text.lexicon import Gender
 
 OCCUPATIONS = "resources/translation/occupations.txt"
@@ -40,14 +43,19 @@ class Template(NamedTuple):
     en: str
 
 
-def _entries(path: Path) -> Iterable[str]:
+def _entries(path: Path) -> list[str]:
+    fields = [Field("occupation", ranked(_COLUMNS), True)]
     with open_input(path) as file:
-        format = detect_container(file, [Field("occupation", ranked(_COLUMNS), True)])
-        if format == "text":
-            lines = [line.strip().strip('"') for line in file.lines() if line.strip()]
-            has_header = bool(lines) and plain_name(lines[0]) in map(plain_name, _COLUMNS)
-            return [line for line in lines[has_header:] if not line.startswith("#")]
-        return [row["occupation"] for row in read_records(file.path, {"occupation": _COLUMNS})]
+        format = detect_container(file, fields)
+        if format == "json" and re.match(r'\s*\[\s*"', next(file.chunks())):
+            return [str(item.value) for item in json_records(file, lambda _: False) if item.raw]
+        if format in ("text", "csv"):
+            layout = find_layout(file, fields)
+            # In a list a comma is text. A table of several columns must name the right one.
+            if len(layout.header) <= 1 or (format == "text" and not layout.recognised):
+                body = islice(file.lines(), layout.last_line if layout.recognised else 0, None)
+                return [line.strip().strip('"') for line in body if not line.startswith("#")]
+    return [row["occupation"] for row in read_records(path, {"occupation": _COLUMNS})]
 
 
 def read_occupations(path: Path | None = None) -> list[str]:
