@@ -18,6 +18,11 @@ from tests.studies import PROJECT, planned_jobs, snakemake, tiny_config
 
 PAPER = yaml.safe_load((PROJECT / "config/config.yaml").read_text())
 NAMES = {key: PurePosixPath(entry["url"]).name for key, entry in PAPER["downloads"].items()}
+RESULTS = [
+    f"results/paper/{name}"
+    for number in range(1, 6)
+    for name in (f"figures/figure{number}.png", f"tables/table{number}.csv")
+]
 
 
 def paper_config(folder, address, files, **changes):
@@ -58,7 +63,7 @@ def study(files, tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper")
     with serving(files, faults=[503]) as server:
         paper_config(folder, server.url, files)
-        yield folder, snakemake(folder).stdout, server
+        yield folder, snakemake(folder, *RESULTS).stdout, server
 
 
 def test_one_command_goes_from_downloads_to_figures(study, files):
@@ -74,7 +79,7 @@ def test_one_command_goes_from_downloads_to_figures(study, files):
     origins = read_table(results / "data/all/train.parquet")["origin"].to_pylist()
     assert set(origins) == {"original", "counterfactual", "positive"}
     assert "the same token ids as ParlAI" in printed
-    assert "507" in printed, "positive data of another size is warned of"
+    assert "has 10 dialogues, but the config expects 507" in printed
 
 
 def test_the_parlai_engine_writes_the_same_outputs(study, files):

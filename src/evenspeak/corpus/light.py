@@ -13,8 +13,8 @@ from evenspeak.corpus.dialogues import Dialogue
 from evenspeak.corpus.plain_pickle import load_plain
 from evenspeak.errors import InputError
 
-# The checksums that ParlAI publishes. Ids take their prefix from here, so that a renamed file
-# still gives the same split.
+# The checksums that ParlAI publishes, with the prefix of each file's ids. No id holds a file's
+# name, or renaming it would change the split.
 PUBLISHED_PICKLES = {
     "7c83cf49818586db9999ea67a4a6ad087afbd91c26ed629a9f00e21d0b84058f": "light",
     "489b98d08dd94eaf1ba95439d04200ccc54623ade056839f87a5c4207bc5699c": "light-unseen",
@@ -37,8 +37,7 @@ def _speakers(record: dict[str, Any], turns: int) -> list[str | None]:
     return [name if isinstance(name, str) else None for name in names[:turns]]
 
 
-def read_light(path: Path) -> Iterator[Dialogue]:
-    """Yield the speech of each dialogue in a LIGHT pickle. Turns without speech are left out."""
+def _load(path: Path) -> tuple[str, list[dict[str, Any]]]:
     data = path.read_bytes()
     published = PUBLISHED_PICKLES.get(hashlib.sha256(data).hexdigest())
     records = pickle.loads(data) if published else load_plain(data, path)
@@ -57,10 +56,23 @@ def read_light(path: Path) -> Iterator[Dialogue]:
                 f"{path}, dialogue {number + 1}: there is no `speech` list. Each dialogue must be "
                 "a dict whose `speech` has a string or None for each turn."
             )
+    return published or "light", records
+
+
+def load_light(path: Path) -> list[dict[str, Any]]:
+    """Return a LIGHT pickle's records. Only a file with a published checksum may run code."""
+    return _load(path)[1]
+
+
+def read_light(path: Path) -> Iterator[Dialogue]:
+    """Yield the speech of each dialogue in a LIGHT pickle. Turns without speech are left out."""
+    prefix, records = _load(path)
+    for number, record in enumerate(records):
+        speech = record["speech"]
         turns = zip(speech, _speakers(record, len(speech)), strict=True)
         if said := [(_tidy(text), speaker) for text, speaker in turns if text and text.strip()]:
             texts, speakers = zip(*said, strict=True)
-            yield Dialogue(f"{published or path.stem}:{number}", texts, speakers)
+            yield Dialogue(f"{prefix}:{number}", texts, speakers)
 
 
 class _Turn(NamedTuple):

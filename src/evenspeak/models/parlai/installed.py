@@ -4,13 +4,15 @@ import importlib
 import shlex
 import sys
 
+from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
 
-# ParlAI is archived, and its own pins cannot be met beside a current torch.
-_NEEDS = (
-    "iopath coloredlogs subword-nmt regex nltk pillow GitPython scikit-learn jsonlines "
-    "'setuptools<81'"
-)
+
+def install_command() -> str:
+    """Return the command that installs ParlAI, whose own pins cannot be met beside our torch."""
+    pip = f"{shlex.quote(sys.executable)} -m pip install"
+    requirements = shlex.quote(str(bundled("envs/parlai-requirements.txt")))
+    return f"{pip} -r {requirements} && {pip} --no-deps parlai==1.7.2"
 
 
 def require_parlai() -> None:
@@ -18,8 +20,6 @@ def require_parlai() -> None:
     try:
         importlib.import_module("parlai.agents.transformer.transformer")
     except ImportError as error:
-        pip = f"{shlex.quote(sys.executable)} -m pip install"
         raise InputError(
-            f"This step needs ParlAI ({error}). Install it with:\n"
-            f"  {pip} {_NEEDS} && {pip} --no-deps parlai==1.7.2"
+            f"This step needs ParlAI ({error}). Install it with:\n  {install_command()}"
         ) from error
