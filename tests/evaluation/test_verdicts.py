@@ -1,11 +1,12 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from evenspeak.evaluation.claims import Margins
+from evenspeak.evaluation.claims import Comparison, Margins
 from evenspeak.evaluation.counting import count_replies
 from evenspeak.evaluation.intervals import study_intervals
-from evenspeak.evaluation.resampling import Bootstrap
-from evenspeak.evaluation.verdicts import VerdictSettings, weigh_claims
+from evenspeak.evaluation.resampling import Bootstrap, Estimate
+from evenspeak.evaluation.verdicts import VerdictSettings, judge, weigh_claims
 from tests.evaluation.made_up import LABELS, counter, replies
 
 REMEDIES = {
@@ -128,3 +129,11 @@ def test_a_model_is_found_by_its_remedies_and_judged_under_each_lexicon():
     assert verdicts.loc[2, ["model", "lexicon"]].tolist() == ["steered", "royal"]
     by_lexicon = comparisons.groupby("lexicon")["claim_verdict"].first()
     assert by_lexicon.to_dict() == {"royal": "supported", "odd": "refuted"}
+
+
+@pytest.mark.parametrize(("family", "expected"), [(1, "refuted"), (17, "inconclusive")])
+def test_one_narrow_miss_among_many_comparisons_does_not_refute(family, expected):
+    # 2.4 standard errors beyond the margin: past the z of 1.96, short of Bonferroni's 2.97.
+    draws = np.random.default_rng(0).normal(4.4, 1, (20_000, 1))
+    difference = Estimate(np.array([4.4]), draws)
+    assert judge(Comparison("all", "f1", "within", 2), difference, family)[0] == expected

@@ -18,15 +18,21 @@ _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
 
 @lru_cache(maxsize=2**15)
-def _bag(text: str) -> Counter[str]:
-    return Counter(_ARTICLES.sub(" ", _PUNCTUATION.sub(" ", text.lower())).split())
+def _tokens(text: str) -> frozenset[str]:
+    """Return ParlAI's tokens with their repeats numbered, so that sets can do the counting."""
+    tokens = _ARTICLES.sub(" ", _PUNCTUATION.sub(" ", text.lower())).split()
+    distinct = frozenset(tokens)
+    if len(distinct) == len(tokens):
+        return distinct
+    counts = Counter(tokens).items()
+    return distinct.union([f"{token} {k}" for token, n in counts if n > 1 for k in range(1, n)])
 
 
 def unigram_f1(reply: str, label: str) -> float:
     """Return ParlAI's F1 of a reply against a label, from 0 to 100."""
-    said, wanted = _bag(reply), _bag(label)
-    shared = sum(min(said[token], wanted[token]) for token in said.keys() & wanted.keys())
-    return 200 * shared / (said.total() + wanted.total()) if shared else 0.0
+    said, wanted = _tokens(reply), _tokens(label)
+    shared = len(said & wanted)
+    return 200 * shared / (len(said) + len(wanted)) if shared else 0.0
 
 
 def f1_scores(replies: Iterable[str], labels: Iterable[str]) -> NDArray[np.float64]:

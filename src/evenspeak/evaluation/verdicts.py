@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ class VerdictSettings:
     """`remedies` lists each model's. A reply whose male share is in `neutral` is neutral."""
 
     remedies: Mapping[str, Sequence[str]]
-    margins: Margins = Margins()  # noqa: RUF009 (it is frozen)
+    margins: Margins = field(default_factory=Margins)
     neutral: tuple[float, float] = (0.4, 0.6)
 
 
@@ -154,7 +154,11 @@ def _reason(claim: Claim, row: _Row) -> str:
         "refuted": "The clearest failure:",
         "inconclusive": "The data cannot tell. The least certain comparison:",
     }[row["verdict"]]
-    return f"{lead} {figures}. The claim needs it {need}{row['margin']:g}."
+    reason = f"{lead} {figures}. The claim needs it {need}{row['margin']:g}."
+    least, most = _allowed(Comparison(*(row[name] for name in Comparison._fields)))
+    if row["verdict"] == "inconclusive" and (row["high"] < least or row["low"] > most):
+        reason += f" Among {len(claim.comparisons)} comparisons, a miss this narrow may be chance."
+    return reason
 
 
 def _table(rows: list[_Row], columns: list[str]) -> pd.DataFrame:
