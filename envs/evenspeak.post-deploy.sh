@@ -10,6 +10,6 @@ python="${CONDA_PREFIX:?activate the environment first}/bin/python"
 unset PYTHONPATH
 export PYTHONNOUSERSITE=1
 
-"$python" -m pip install --quiet --requirement "$pins/requirements.txt"
+"$python" -m pip install --quiet -r "$pins/requirements.txt" -r "$pins/parlai-requirements.txt"
 # ParlAI's own pins cannot be met beside a current torch.
-"$python" -m pip install --quiet --no-deps --requirement "$pins/parlai-requirements.txt"
+"$python" -m pip install --quiet --no-deps parlai==1.7.2

@@ -9,6 +9,8 @@ default-resources:
 
   # At the time limit Slurm leaves a job only seconds to save. This warns it a minute ahead.
   slurm_extra: "'--signal=TERM@60'"
+  # A fine-tune's GPUs must share a machine.
+  nodes: 1
   # For a queued job that names no amount of its own.
   mem_mb: 8000
 

@@ -2,12 +2,13 @@
 
 import os
 import re
+from itertools import product
 
 import pytest
 
 from evenspeak.models.cores import usable_cores
 from tests.cluster.one_node import CannotStartError, one_node_slurm
-from tests.studies import snakemake, tiny_config, write_study
+from tests.studies import PROJECT, snakemake, tiny_config, write_study
 from tests.workflow.projects import copy_project, describe_cluster
 
 GPU_RULES = {"pretrain", "finetune", "generate", "generate_train", "probe", "sweep_finetune"}
@@ -87,3 +88,17 @@ def test_the_test_cluster_refuses_a_machine_that_has_a_slurm_config(tmp_path):
     with refusal, one_node_slurm(tmp_path, configs=[config]):
         pass
     assert list(tmp_path.iterdir()) == [config]
+
+
+def test_the_picture_in_the_docs_shows_the_papers_rules_and_only_real_edges(tmp_path):
+    graph = snakemake(tmp_path, "--rulegraph", config=None).stdout
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    real = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+
+    drawn = set()
+    picture = (PROJECT / "docs" / "images" / "dag.dot").read_text()
+    for tails, heads, style in re.findall(r"(.+) -> ([^[\n]+)(.*)", picture):
+        ends = [re.findall(r"\w+", end) for end in (tails, heads)]
+        drawn.update(product(*(reversed(ends) if "dir=back" in style else ends)))
+    assert drawn <= real
+    assert {rule for edge in drawn for rule in edge} == set(names.values()) - {"all"}
