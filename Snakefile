@@ -32,9 +32,11 @@ include: "workflow/rules/probes.smk"
 include: "workflow/rules/evidence.smk"
 include: "workflow/rules/sweep.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/rounds.smk"
 include: "workflow/rules/translation_training.smk"
 include: "workflow/rules/translation_testing.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/embeddings.smk"
 
 
 rule all:

@@ -174,9 +174,11 @@ properties:
     type: object
     default: {}
     additionalProperties: {type: string, pattern: "^#[0-9a-fA-F]{6}$"}
+  embeddings: {$ref: embeddings.schema.yaml}
   evaluation: {$ref: evaluation.schema.yaml}
   report: {$ref: report.schema.yaml}
   sweep: {$ref: sweep.schema.yaml}
+  rounds: {$ref: rounds.schema.yaml}
   translation: {$ref: translation.schema.yaml}
 
   resources:

@@ -13,7 +13,7 @@ from evenspeak.errors import InputError
 
 # Each is a module of this package with `add_parser(subparsers)`, which sets `run`. Heavy imports
 # belong inside `run`, so that no command pays for another's.
-COMMANDS = ("audit", "swap", "score", "init", "export", "run", "chat", "translation")
+COMMANDS = ("audit", "swap", "score", "init", "export", "run", "chat", "translation", "embeddings")
 
 # What a shell reports for a process that the signal ended.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141

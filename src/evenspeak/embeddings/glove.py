@@ -21,11 +21,14 @@ _GATHER = 512
 
 @dataclass(frozen=True)
 class GloveSettings:
-    """`x_max` is the count from which a pair has full weight: 100 suits billions of tokens."""
+    """The defaults suit a million tokens. For billions, the paper has window 10 and x_max 100.
 
-    width: int = 128
+    `x_max` is the count from which a pair has full weight.
+    """
+
+    width: int = 64
     epochs: int = 25
-    window: int = 10
+    window: int = 30
     min_count: int = 5
     x_max: float = 10.0
     learning_rate: float = 0.1
@@ -100,6 +103,9 @@ class _GenderLoss:
             direction[-1] = 0
             direction = unit(direction)
             out += np.outer(self.neutral_weight * (table @ direction), direction)
+        # Unlike the paper, only seeds have a last coordinate as contexts. A word's own then says
+        # which seeds it occurs with. Left free, a small corpus spends it on word frequency.
+        gradient[1, self.target == 0, -1] = 0
 
 
 def _adagrad(values: Matrix, squares: Matrix, gradient: Matrix, rate: float) -> None:
@@ -113,7 +119,7 @@ def fit_glove(
     cooccurrence: Cooccurrence, settings: GloveSettings, seeds: GenderSeeds | None = None
 ) -> Vectors:
     """Fit vectors to counts: GN-GloVe with `seeds`, GloVe without."""
-    random = np.random.default_rng(settings.seed)
+    random = np.random.default_rng(settings.seed % 2**64)
     counts, size = cooccurrence.counts.tocoo(), len(cooccurrence.words)
     shard_of = random.integers(_SHARDS, size=counts.nnz, dtype=np.int8)
     shards = [_Shard(counts, shard_of == number, settings.x_max) for number in range(_SHARDS)]
@@ -134,6 +140,8 @@ def fit_glove(
                 gender.add_gradient(tables, table_gradient)
             _adagrad(tables, table_squares, table_gradient, settings.learning_rate)
             _adagrad(biases, bias_squares, bias_gradient, settings.learning_rate)
+    if gender is not None:
+        tables[1, :, -1] = tables[0, :, -1]
     return Vectors(cooccurrence.words, tables.mean(axis=0))
 
 

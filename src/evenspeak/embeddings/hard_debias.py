@@ -7,12 +7,17 @@ from numpy.typing import NDArray
 
 from evenspeak.embeddings.direction import gender_direction
 from evenspeak.embeddings.vectors import Matrix, Pair, Vectors, blocks, unit
+from evenspeak.text.words import fold, without_clitic
 
 
 def gendered_rows(vectors: Vectors, gendered: Iterable[str]) -> NDArray[np.bool_]:
-    """Mark the rows of the words in `gendered`, in any case."""
-    folded = {word.lower() for word in gendered}
-    return np.fromiter((word.lower() in folded for word in vectors.words), bool, len(vectors))
+    """Mark the words in `gendered` in any case, and forms such as `ex-wife` and `king's`."""
+    entries = set(map(fold, gendered))
+    marks = (
+        word in entries or not entries.isdisjoint(without_clitic(word).split("-"))
+        for word in map(fold, vectors.words)
+    )
+    return np.fromiter(marks, bool, len(vectors))
 
 
 def _in_each_case(vectors: Vectors, pairs: Sequence[Pair]) -> list[tuple[int, int]]:

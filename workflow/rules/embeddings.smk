@@ -1,0 +1,170 @@
+# Gender in word representations: `snakemake embeddings`, with the extra of that name.
+
+from evenspeak.embeddings.plan import (
+    BASE,
+    DEFAULT_LISTS,
+    EMBEDDING_FIGURES,
+    SWAPPING,
+    EmbeddingPlan,
+)
+from evenspeak.pipeline.content import content_of
+
+try:
+    EMBEDDINGS = EmbeddingPlan(study)
+except InputError as error:
+    sys.exit(str(error))
+
+
+rule train_vectors:
+    """Train GloVe or GN-GloVe on the whole corpus."""
+    input:
+        **code_for("train_vectors.py", *DEFAULT_LISTS),
+        dialogues=study.path("dialogues/corpus.parquet"),
+        lists=lambda w: list(EMBEDDINGS.seed_lists(w.method).values()),
+    output:
+        vectors=EMBEDDINGS.path("vectors/{method}.vec"),
+    log:
+        study.log("train_vectors", "{method}"),
+    wildcard_constraints:
+        method="glove|gn_glove",
+    conda:
+        ENV
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        settings=config["embeddings"]["glove"],
+        lists=lambda w: EMBEDDINGS.seed_lists(w.method),
+        content=lambda w: content_of(study, *EMBEDDINGS.seed_lists(w.method).values()),
+    shell:
+        "python {input.script:q} --dialogues {input.dialogues:q} --method {wildcards.method}"
+        " --settings {params.settings:q} --lists {params.lists:q} --vectors {output.vectors:q}"
+        " --log {log:q}"
+
+
+rule audit_vectors:
+    """Audit static vectors, then again after hard debiasing or without GN-GloVe's gender."""
+    input:
+        **code_for("audit_vectors.py", *DEFAULT_LISTS),
+        vectors=lambda w: EMBEDDINGS.vector_file(w.name),
+        glove=lambda w: EMBEDDINGS.vector_file("glove") if w.name == "gn_glove" else [],
+        lists=list(EMBEDDINGS.lists.values()),
+    output:
+        audit=EMBEDDINGS.path("audits/vectors/{name}.parquet"),
+    log:
+        study.log("audit_vectors", "{name}"),
+    conda:
+        ENV
+    resources:
+        mem_mb=8000,
+        runtime=30,
+    params:
+        lists=EMBEDDINGS.lists,
+        identity=lambda w: EMBEDDINGS.identity(w.name),
+        content=lambda w: EMBEDDINGS.content(EMBEDDINGS.vector_file(w.name)),
+    shell:
+        "python {input.script:q} --vectors {input.vectors:q} --glove {input.glove:q}"
+        " --lists {params.lists:q} --identity {params.identity:q} --audit {output.audit:q}"
+        " --log {log:q}"
+
+
+rule fetch_encoder:
+    """Copy a Hugging Face encoder into the study, so that its audit needs no network."""
+    input:
+        **code_for("fetch_encoder.py"),
+        files=lambda w: files_in(EMBEDDINGS.encoders[w.name]),
+    output:
+        checkpoint=directory(EMBEDDINGS.path("encoders/{name}")),
+    log:
+        study.log("fetch_encoder", "{name}"),
+    wildcard_constraints:
+        name="[^/]+",
+    localrule: True
+    conda:
+        ENV
+    params:
+        source=lambda w: {"name": EMBEDDINGS.encoders[w.name]},
+        trust_remote_code=config["embeddings"]["trust_remote_code"],
+    shell:
+        "python {input.script:q} --source {params.source:q} --checkpoint {output.checkpoint:q}"
+        " --trust-remote-code {params.trust_remote_code} --log {log:q}"
+
+
+rule audit_checkpoint:
+    """Audit an encoder, the base model or a fine-tune, on the corpus's sentences."""
+    input:
+        **code_for("audit_checkpoint.py", *DEFAULT_LISTS, *SWAPPING),
+        checkpoint=lambda w: EMBEDDINGS.checkpoint(w.folder),
+        corpus=study.path("dialogues/corpus.parquet"),
+        base=lambda w: EMBEDDINGS.audit(BASE) if w.folder.startswith("models/") else [],
+        lists=list(EMBEDDINGS.lists.values()),
+    output:
+        audit=EMBEDDINGS.audit("{folder}"),
+    log:
+        study.log("audit_checkpoint", "{folder}"),
+    wildcard_constraints:
+        folder=rf"{BASE}|encoders/[^/]+|models/[^/]+/seed\d+",
+    conda:
+        ENV
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        lists=EMBEDDINGS.lists,
+        settings=config["embeddings"]["context"],
+        trust_remote_code=lambda w: EMBEDDINGS.trusts(w.folder),
+        identity=lambda w: EMBEDDINGS.identity(w.folder),
+        content=lambda w: EMBEDDINGS.content(),
+    shell:
+        "python {input.script:q} --checkpoint {input.checkpoint:q} --corpus {input.corpus:q}"
+        " --base {input.base:q} --lists {params.lists:q} --settings {params.settings:q}"
+        " --trust-remote-code {params.trust_remote_code} --identity {params.identity:q}"
+        " --audit {output.audit:q} --log {log:q}"
+
+
+rule gather_audits:
+    """Join the audits in one table, with each remedy's change in direct bias."""
+    input:
+        **code_for("gather_audits.py"),
+        parts=EMBEDDINGS.audits(),
+    output:
+        table=EMBEDDINGS.path("audits.parquet"),
+    log:
+        study.log("gather_audits"),
+    conda:
+        ENV
+    shell:
+        "python {input.script:q} --parts {input.parts:q} --table {output.table:q} --log {log:q}"
+
+
+rule report_embeddings:
+    """Write the audits as a table, list what they could not measure, and draw them."""
+    input:
+        **code_for("report_embeddings.py"),
+        audits=rules.gather_audits.output.table,
+    output:
+        figures=[
+            report(
+                EMBEDDINGS.path(f"figures/{name}.png"),
+                caption="../report/embeddings.rst",
+                category="Embeddings",
+                labels={"result": name},
+            )
+            for name in EMBEDDING_FIGURES
+        ],
+        pdfs=expand(EMBEDDINGS.path("figures/{name}.pdf"), name=EMBEDDING_FIGURES),
+        tables=expand(EMBEDDINGS.path("audits.{kind}"), kind=["csv", "md"]),
+        gaps=EMBEDDINGS.path("gaps.md"),
+    log:
+        study.log("report_embeddings"),
+    conda:
+        ENV
+    shell:
+        "python {input.script:q} --audits {input.audits:q} --tables {output.tables:q}"
+        " --figures {output.figures:q} {output.pdfs:q} --gaps {output.gaps:q} --log {log:q}"
+
+
+rule embeddings:
+    """Audit GloVe and GN-GloVe trained on the corpus, the encoders, and the study's models."""
+    input:
+        rules.report_embeddings.output,
