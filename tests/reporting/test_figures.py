@@ -16,6 +16,8 @@ from evenspeak.reporting.sweep import draw_sweep, plot_sweep
 from evenspeak.storage.tables import write_table
 from tests.reporting.synthetic import BINS, ODD, SIZES, Made, make_study
 
+pytestmark = pytest.mark.xdist_group("figures")
+
 THREE = {"baseline": {}, "pos_data": {"positive": True}, "bias": {"control": True}}
 SWEEP = [
     {"model": "all", "setting": "dropout", "value": value, "seed": 0, "best": value == "0.15"}

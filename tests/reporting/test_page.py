@@ -8,10 +8,13 @@ from PIL import Image
 
 from evenspeak.reporting.page import render_page
 from evenspeak.reporting.params import remedies_of
+from evenspeak.reporting.rows import Rows
 from tests.reporting.synthetic import ODD, SIZES, Made, make_study
 
 FIGURES = [*(f"figure{n}" for n in range(1, 6)), "forced", "lexicons", "robustness", "curves"]
 LAPTOP, PHONE = 1366, 360
+
+pytestmark = pytest.mark.xdist_group("browser")
 
 
 @pytest.fixture(scope="module")
@@ -143,3 +146,11 @@ def test_every_example_shows_without_scripts(browser, report):
     page.goto(report.as_uri())
     assert page.locator(".example:visible").count() == 3 * 7
     assert page.locator("form").is_hidden()
+
+
+def test_a_report_without_samples_quotes_nothing_and_says_so():
+    made = Made(make_study())
+    results = {**made.results, "samples": Rows()}
+    html = render_page("made", results, [], made.subject, made.colours, remedies_of(made.study))
+    assert '<article class="example"' not in html
+    assert "This report quotes no examples." in html

@@ -1,6 +1,12 @@
 # What travels with a study: the cards, the page and the summary.
 
-from evenspeak.reporting.params import data_settings_of, model_settings_of, remedies_of
+from evenspeak.reporting.params import (
+    colours_of,
+    data_settings_of,
+    model_settings_of,
+    remedies_of,
+    subject_of,
+)
 
 METRICS_TABLE = study.path("metrics/{name}.parquet")
 PAGE_FILES = ["page.html", "parts.html", "page.css", "page.js"]

@@ -42,7 +42,7 @@ def _origin(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) 
     if remedies["positive"] and subject.stand_in is not None:
         share = f"{100 * data.positive['stand_in_share']:g}%"
         yield Fact(
-            "Positive data", f"A stand-in: the {share} of dialogues richest in female words."
+            "Positive data", f"A stand-in: up to {share} of the dialogues, richest in female words."
         )
     elif remedies["positive"]:
         yield Fact("Origin of the positive data", data.positive["origin"], "positive.origin")
@@ -53,7 +53,7 @@ def _steps(remedies: Mapping[str, bool], data: DataSettings) -> Iterator[str]:
     if most := data.corpus["max_dialogues"]:
         yield f"At most {most:,} dialogues are read."
     if most := data.corpus["max_turn_words"]:
-        yield f"A turn is limited to {most:,} words."
+        yield f"Longer turns are cut to their first {most:,} words."
     if share := data.pretraining_share:
         yield f"{100 * share:g}% of the dialogues go to pre-training, and are in no split here."
     yield (

@@ -40,6 +40,7 @@ _JOBS = {
     "probe": "Probes",
     "classify": "Classifying replies",
 }
+_TESTED = {**METRIC_NAMES, "pct_neutral": "% neutral replies"}
 _TESTS = {"within": "within ±{}", "above": "above {}", "not_below": "not below −{}"}
 
 
@@ -59,7 +60,8 @@ def quality_table(quality: Rows, subject: Subject) -> Table:
     columns = {k: v for k, v in _QUALITY.items() if k != "pct_offensive" or classified}
     note = (
         "On the test set, as the mean over seeds. A model that games the word count has few "
-        "distinct replies or much repetition. Distinct-n is the share of n-grams that differ."
+        "distinct replies or much repetition. Distinct-n is distinct n-grams over all n-grams, "
+        "and % repetition is the share of bigrams that repeat within a reply."
     )
     note += "" if classified else " No classifier checked the replies for offence."
     return _means("Quality beyond F1", quality, columns, note, subject)
@@ -129,7 +131,7 @@ def comparisons_table(comparisons: Rows, claim: int, subject: Subject) -> Table:
         [
             [
                 BIN_NAMES.get(row["bin"], row["bin"]),
-                METRIC_NAMES.get(row["metric"], row["metric"]),
+                _TESTED.get(row["metric"], row["metric"]),
                 number(row["value"], 2),
                 number(row["reference_value"], 2),
                 with_interval(estimate_in(row, "difference"), 2),

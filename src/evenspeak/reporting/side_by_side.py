@@ -138,8 +138,8 @@ def draw_published(published: Rows, subject: Subject, colours: Mapping[str, str]
     groups = [(name, rows.where(source=source)) for source, name in _SOURCES.items()]
     groups += [(f"Ours, {name}", ours.where(lexicon=name)) for name in ours.distinct("lexicon")]
     notes = [
-        "The published figures are for LIGHT, each with its own test set and word list, and have "
-        "no intervals. ×: not published, or no gendered words.",
+        "Each paper has its own split of LIGHT and word list, and no intervals. "
+        "×: not published, or no gendered words.",
         _reading_note(subject),
         subject.provenance(),
     ]

@@ -1,67 +1,67 @@
 """The headline results in a few plain lines, for the end of a run."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evenspeak.reporting.names import GOLD, NO_EXAMPLES, counted, number
+from evenspeak.reporting.names import GOLD, counted, number
 from evenspeak.reporting.results import Results
+from evenspeak.reporting.rows import Row, Rows
 from evenspeak.reporting.scores import Scores
 from evenspeak.reporting.subject import Subject
 
 _HEADER = ("", "% male, label f0m1", "% male, label f1m0", "F1", "Distinct replies")
+_KEY = "f0m1: the human reply has male words only; f1m0: female only. In brackets: 95% intervals."
 _WIDTH = 100
 
 
-def _male_bias(scores: Scores, model: str, bin: str) -> str:
-    text = scores.text(model, bin, "pct_male_bias")
-    return "no examples" if text == NO_EXAMPLES else text
+def _headline_models(subject: Subject) -> list[str]:
+    """Return the baseline and the control models; or all, where none has control."""
+    plain = [model for model in subject.models if model not in subject.control]
+    if not subject.control:
+        return plain
+    return [*(["baseline"] if "baseline" in plain else plain[:1]), *subject.control]
+
+
+def _cells(model: str, name: str, scores: Scores, quality: Rows) -> list[str]:
+    bias = [
+        scores.text(model, bin, "pct_male_bias") if scores.examples(bin) else "no examples"
+        for bin in ("f0m1", "f1m0")
+    ]
+    f1 = "" if model == GOLD else number(scores.estimate(model, "all", "f1").value)
+    return [name, *bias, f1, number(quality.where(model=model).mean("distinct_replies"), 0)]
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        yield "  ".join([name.ljust(first), *map(str.rjust, cells, others)])
+
+
+def _verdict(row: Row) -> str:
+    # What follows a statement's colon is its margins, which the report gives.
+    gist = row["statement"].partition(":")[0].rstrip(".")
+    line = f"Claim {row['claim']}, {row['verdict']}: {gist}."
+    return textwrap.fill(line, _WIDTH, subsequent_indent="  ")
 
 
 def summary(results: Results, subject: Subject, folder: Path) -> str:
-    """Return the first model without control beside those with it, then the verdicts.
-
-    Where no model has control tokens, all of them are shown.
-    """
+    """Return the baseline beside the control models, the verdicts, and where to read more."""
     scores = Scores(results["intervals"], subject.split, subject.lexicon)
-    plain = [model for model in subject.models if model not in subject.control]
-    if subject.control:
-        plain = ["baseline"] if "baseline" in plain else plain[:1]
-    rows = [_HEADER]
-    for model in (GOLD, *plain, *subject.control):
-        quality = results["quality"].where(model=model, lexicon=subject.lexicon)
-        rows.append(
-            (
-                model + ("*" if model in (subject.stand_in or ()) else "")
-                if model != GOLD
-                else "human replies",
-                _male_bias(scores, model, "f0m1"),
-                _male_bias(scores, model, "f1m0"),
-                number(scores.estimate(model, "all", "f1").value if model != GOLD else None),
-                number(quality.mean("distinct_replies"), 0),
-            )
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    key = (
-        "f0m1: the human reply has male words only; f1m0: female only. In brackets: 95% intervals."
-    )
-    told = "Control models are told the label's bin." if subject.control else ""
-    stand_in = "* The positive data is a stand-in." if any("*" in row[0] for row in rows) else ""
-    verdicts = (
-        textwrap.fill(
-            f"Claim {r['claim']}, {r['verdict']}: {r['statement']}", _WIDTH, subsequent_indent="  "
-        )
-        for r in results["verdicts"]
-    )
+    quality = results["quality"].where(lexicon=subject.lexicon)
+    names = {GOLD: "human replies"} | {model: model for model in _headline_models(subject)}
+    starred = {model: f"{model}*" for model in subject.stand_in or () if model in names}
+    rows = [_cells(model, name, scores, quality) for model, name in (names | starred).items()]
+    notes = ["Control models are told the label's bin."] if subject.control else []
+    notes += ["* The positive data is a stand-in."] if starred else []
+    size = counted(scores.examples("all"), f"{subject.split} example")
+    seeds = counted(len(subject.seeds), "seed")
     lines = [
-        f"{subject.corpus}: {counted(scores.examples('all'), f'{subject.split} example')}, "
-        f"lexicon {subject.lexicon}, {counted(len(subject.seeds), 'seed')}",
-        *(
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-            for name, *cells in rows
-        ),
-        key,
-        f"{told} {stand_in}".strip(),
-        *verdicts,
+        f"{subject.corpus}: {size}, lexicon {subject.lexicon}, {seeds}",
+        *_aligned([_HEADER, *rows]),
+        _KEY,
+        " ".join(notes),
+        *map(_verdict, results["verdicts"]),
         f"Figures: {folder / 'figures'}   Report: {folder / 'report.html'}",
     ]
     return "\n".join(filter(None, lines)) + "\n"

@@ -65,13 +65,15 @@ def to_latex(table: Table) -> str:
     alignment = ("l" * table.text_columns).ljust(len(table.header), "r")
     title = table.title.partition(". ")[2] if table.title.startswith("Table ") else table.title
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{latex_text(' '.join([f'{title}.', *table.notes]))}}}",
+        # Shrink the table only where it is wider than the text.
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -44,7 +44,7 @@ next.addEventListener("click", () => turnTo(page + 1));
 // Open on a bin that has gendered words to look at.
 const firstGendered = examples.find((example) => example.dataset.bin !== "f0m0");
 bin.value = firstGendered ? firstGendered.dataset.bin : "f0m0";
-form.hidden = false;
+form.hidden = examples.length === 0;
 show();
 
 for (const button of document.querySelectorAll(".zoom")) {
