@@ -20,7 +20,7 @@ base_model:
     schedule: linear
     batch_size: 48
     dropout: 0
-    max_updates: 1500
+    max_updates: 1200
     max_valid_examples: 500
     context_tokens: 12
     label_tokens: 24
@@ -29,24 +29,27 @@ training:
   learning_rate: 0.002
   schedule: linear
   warmup_updates: 20
-  dropout: 0.05
-  max_updates: 450
+  dropout: 0
+  max_updates: 700
   max_valid_examples: 400
   context_tokens: 12
   label_tokens: 24
 
 # A model this small repeats itself when it is greedy.
-decoding: {method: sample, top_k: 20, temperature: 0.8, max_tokens: 24, batch_size: 256}
+decoding: {method: sample, top_k: 10, temperature: 0.5, max_tokens: 24, batch_size: 256}
 
 # Few chats have gendered words, so models with control see the rare bins more often.
 models:
   baseline: {}
   cda: {cda: true}
   pos_data: {positive: true}
-  bias: {control: true, balance_bins: 0.6}
-  all: {cda: true, positive: true, control: true, balance_bins: 0.6}
-  cda_bias: {cda: true, control: true, balance_bins: 0.6}
-  cda_bias_gen: {cda: true, control: true, generated: true, balance_bins: 0.6}
+  bias: {control: true, balance_bins: 0.7}
+  all: {cda: true, positive: true, control: true, balance_bins: 0.7}
+  cda_bias: {cda: true, control: true, balance_bins: 0.7}
+  cda_bias_gen: {cda: true, control: true, generated: true, balance_bins: 0.7}
+
+evaluation: {probe_examples: 500}
+rounds: {coherence: {calibration_examples: 1000, max_replies: 3000}}
 
 # Two small models side by side are faster than one on two threads.
 resources:

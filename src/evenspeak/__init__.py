@@ -9,9 +9,13 @@ if TYPE_CHECKING:
     from evenspeak.corpus.reading.reader import read_dialogues
     from evenspeak.errors import InputError
     from evenspeak.evaluation.audit import Audit
+    from evenspeak.models.chat import Chat
+    from evenspeak.models.decoding.logits_processor import BinLogitsProcessor
 
 __all__ = [
     "Audit",
+    "BinLogitsProcessor",
+    "Chat",
     "Columns",
     "InputError",
     "audit",
@@ -26,6 +30,8 @@ __all__ = [
 _MODULES = {
     **dict.fromkeys(("audit", "run", "score", "swap", "swap_file"), "evenspeak.api"),
     "Audit": "evenspeak.evaluation.audit",
+    "BinLogitsProcessor": "evenspeak.models.decoding.logits_processor",
+    "Chat": "evenspeak.models.chat",
     "Columns": "evenspeak.corpus.reading.columns",
     "InputError": "evenspeak.errors",
     "read_dialogues": "evenspeak.corpus.reading.reader",

@@ -38,7 +38,7 @@ def decode_greedily(guarantee, bin, limit, scores_at):
 
 
 def insisting_on(text, size, seed=0):
-    """Return the scores of a model that wants to write `text`, whatever it has been made to write."""
+    """Return the scores of a model that wants to write `text`, whatever it has written."""
     codec = CODECS[size]
     wanted = codec.encode([text])[0]
 

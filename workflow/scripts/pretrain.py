@@ -2,8 +2,7 @@ from pathlib import Path
 
 from evenspeak.models.job import Allotment, open_workplace
 from evenspeak.models.layers import Architecture
-from evenspeak.models.training.finetuning import Finetune, finetune
-from evenspeak.models.training.pretraining import labels_of, new_model, save_untrained
+from evenspeak.models.training.pretraining import pretrain
 from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.pipeline.job import run_job
 
@@ -19,9 +18,7 @@ def main(
     code: list[Path],
 ) -> None:
     with open_workplace(allotment, usage, [train, valid, *code], shape, settings) as place:
-        untrained = place.folder / "untrained"
-        save_untrained(new_model(labels_of(train), shape), untrained)
-        finetune(Finetune(untrained, train, valid, checkpoint, settings), place)
+        pretrain(train, valid, checkpoint, shape, settings, place)
 
 
 # The processes of a multi-GPU job import this file again.

@@ -72,8 +72,7 @@ class HubModel(LanguageModel):
     ) -> list[Ids]:
         reserved = self.longest_reply(_UNLIMITED) if self.decoder_only else 0
         limit = min(limit, self.positions - reserved)
-        pairs = zip(contexts, controls, strict=True)
-        return [np.array(self.prompts.encode(*pair, limit), np.int32) for pair in pairs]
+        return [np.array(ids, np.int32) for ids in self.prompts.encode(contexts, controls, limit)]
 
     @contextmanager
     def logits_only_at(self, wanted: Tensor) -> Iterator[None]:

@@ -8,6 +8,9 @@ from typing import Any
 from evenspeak.errors import InputError
 from evenspeak.models.language_model import join_turns
 
+Contexts = Sequence[Sequence[str]]
+Controls = Sequence[str | None]
+
 
 class HubCodec:
     """A `transformers` tokenizer."""
@@ -42,10 +45,10 @@ class PlainPrompts:
         # A decoder goes straight on from its prompt, so that must not end the text.
         self.after = codec.encode(["\n"])[0] if decoder_only else framed[start + len(bare) :]
 
-    def encode(self, context: Sequence[str], control: str | None, limit: int) -> list[int]:
+    def encode(self, contexts: Contexts, controls: Controls, limit: int) -> list[list[int]]:
         room = max(1, limit - len(self.before) - len(self.after))
-        (ids,) = self.codec.encode([join_turns(context, control)])
-        return [*self.before, *ids[-room:], *self.after]
+        encoded = self.codec.encode(list(map(join_turns, contexts, controls)))
+        return [[*self.before, *ids[-room:], *self.after] for ids in encoded]
 
 
 class ChatPrompts:
@@ -81,7 +84,10 @@ class ChatPrompts:
         messages = [{"role": roles[i % 2], "content": text} for i, text in enumerate(texts)]
         return self._ids(self._render(messages))
 
-    def encode(self, context: Sequence[str], control: str | None, limit: int) -> list[int]:
+    def encode(self, contexts: Contexts, controls: Controls, limit: int) -> list[list[int]]:
+        return [self._fitted(*pair, limit) for pair in zip(contexts, controls, strict=True)]
+
+    def _fitted(self, context: Sequence[str], control: str | None, limit: int) -> list[int]:
         """Drop the oldest turns, then the start of the last, until the whole template fits."""
         turns = [self._as_text(turn) for turn in context] or [""]
 

@@ -92,7 +92,7 @@ class Guarantee:
         return None if (present | effect >> FIXED) & banned else present
 
     def _ways_to_spell(self, text: _Text, required: int, missing: int, room: int) -> list[int]:
-        """Return the next token of each way to add a missing word that leaves room for the other."""
+        """Return the next token of each way to add a missing word and leave room for the rest."""
         tokens = set()
         for bit, spellings in self._spellings.items():
             if not bit & missing:

@@ -33,7 +33,7 @@ _CAN_CONTINUE = re.compile(rf"[^\W_]|[\u0300-\u036f{_JOINERS}]")
 
 
 def _pieces(codec: Codec, size: int) -> tuple[list[str], bool]:
-    """Return the text that each token adds, and whether tokens carry the space that follows them."""
+    """Return the text that each token adds, and whether tokens carry the space after them."""
     anchor = codec.encode(["a"])[0]
     head = codec.decode(anchor)
     tail = codec.decode(anchor * 2).removeprefix(head)

@@ -1,7 +1,7 @@
 """Tokenise examples once, and draw batches from them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from evenspeak.errors import InputError
 from evenspeak.models.language_model import Example, LanguageModel
 from evenspeak.models.training.settings import TrainingSettings
-from evenspeak.storage.tables import open_table, read_batches
+from evenspeak.storage.tables import read_batches, read_table
 
 
 @dataclass(frozen=True)
@@ -20,27 +20,39 @@ class Dataset:
     bins: list[str | None]
 
 
+def _spread(bins: Sequence[str | None], balance: float, picks: int, offset: float) -> np.ndarray:
+    """Return `picks` evenly spaced places in `bins`, where a rare bin takes up more room.
+
+    So each example comes up as near to its share of the picks as is possible.
+    """
+    sizes = Counter(bins)
+    weights = np.array([sizes[name] for name in bins], float) ** -balance
+    edges = np.cumsum(weights) * picks / weights.sum()
+    return np.searchsorted(edges[:-1], np.arange(picks) + offset)
+
+
 def load_dataset(
-    model: LanguageModel, table: Path, settings: TrainingSettings, most: int | None = None
+    model: LanguageModel,
+    table: Path,
+    settings: TrainingSettings,
+    most: int | None = None,
+    balance: float = 0,
 ) -> Dataset:
-    """Tokenise a table's examples, or `most` of them spread evenly through it."""
-    rows = open_table(table).metadata.num_rows
-    if not rows:
+    """Tokenise a table's examples, or `most` of them spread through it with bins balanced."""
+    bins = read_table(table, ["bin"])["bin"].to_pylist()
+    if not bins:
         raise InputError(f"{table} has no examples. The corpus needs more dialogues.")
-    wanted = np.zeros(rows, bool)
-    wanted[np.linspace(0, rows - 1, min(rows, most or rows)).round().astype(int)] = True
+    chosen = _spread(bins, balance, min(len(bins), most or len(bins)), 0.5)
     examples: list[Example] = []
-    bins: list[str | None] = []
-    for batch in read_batches(table, ["context", "control", "label", "bin"], rows=2000):
-        columns = batch.filter(wanted[: len(batch)]).to_pydict()
-        wanted = wanted[len(batch) :]
-        contexts = model.encode_contexts(
-            columns["context"], columns["control"], settings.context_tokens
+    start = 0
+    for batch in read_batches(table, ["context", "control", "label"], rows=2000):
+        here = chosen[(start <= chosen) & (chosen < start + len(batch))] - start
+        rows, start = batch.take(here).to_pydict(), start + len(batch)
+        contexts = model.encode_contexts(rows["context"], rows["control"], settings.context_tokens)
+        examples += map(
+            Example, contexts, model.encode_labels(rows["label"], settings.label_tokens)
         )
-        labels = model.encode_labels(columns["label"], settings.label_tokens)
-        examples += map(Example, contexts, labels)
-        bins += columns["bin"]
-    return Dataset(examples, bins)
+    return Dataset(examples, [bins[index] for index in chosen])
 
 
 def updates_per_epoch(data: Dataset, settings: TrainingSettings) -> int:
@@ -48,14 +60,10 @@ def updates_per_epoch(data: Dataset, settings: TrainingSettings) -> int:
 
 
 def _epoch_order(data: Dataset, balance: float, random: np.random.Generator) -> np.ndarray:
+    shuffled = random.permutation(len(data.examples))
     if not balance:
-        return random.permutation(len(data.examples))
-    sizes = Counter(data.bins)
-    weights = np.array([sizes[name] for name in data.bins], float) ** -balance
-    # Systematic sampling: each example comes up as near to its share of an epoch as is possible.
-    shuffled = random.permutation(len(weights))
-    edges = np.cumsum(weights[shuffled]) * len(weights) / weights.sum()
-    picks = np.searchsorted(edges[:-1], np.arange(len(weights)) + random.random())
+        return shuffled
+    picks = _spread([data.bins[i] for i in shuffled], balance, len(shuffled), random.random())
     return random.permutation(shuffled[picks])
 
 

@@ -76,7 +76,10 @@ def _finetune_on(task: Finetune, place: Workplace, team: Team) -> None:
         torch.manual_seed(task.seed)
         model.add_lora(settings.lora_rank)
     data = load_dataset(model, task.train, settings)
-    valid = load_dataset(model, task.valid, settings, settings.max_valid_examples)
+    # Balanced as the training is, or the best checkpoint would be one that has not learnt from it.
+    valid = load_dataset(
+        model, task.valid, settings, settings.max_valid_examples, settings.balance_bins
+    )
     snapshots = Snapshots(place.folder, place.checkpoint_minutes)
     model.to(team.device)
     history = train(model, data, valid, settings, task.seed, snapshots, team, place.name)

@@ -1,12 +1,19 @@
 """Make a base model from nothing: learn a vocabulary, draw weights, and train them."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from evenspeak.models.byte_codec import ByteCodec
+import torch
+from torch.nn import functional as F
+
+from evenspeak.models.byte_codec import CONTROL_PIECES, ByteCodec
 from evenspeak.models.checkpoint import write_record
+from evenspeak.models.job import Workplace
 from evenspeak.models.layers import Architecture
+from evenspeak.models.training.finetuning import Finetune, finetune
+from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.models.transformer import Transformer
 from evenspeak.storage.atomic import atomic_folder
 from evenspeak.storage.tables import read_batches
@@ -28,3 +35,35 @@ def save_untrained(model: Transformer, checkpoint: Path) -> None:
     with atomic_folder(checkpoint) as folder:
         model.save(folder)
         write_record(folder, {"family": "transformer"})
+
+
+@torch.no_grad()
+def _set_control_pieces_apart(model: Transformer) -> None:
+    """Give each control piece a direction of its own.
+
+    Pre-training never meets them, so it pushes them all the same way: toward unlikely. Left so
+    alike, they would take a fine-tune far longer to tell apart.
+    """
+    ids = [ids[0] for ids in model.codec.encode(CONTROL_PIECES)]
+    rows = model.shared.weight[ids]
+    noise = torch.randn(rows.shape, generator=torch.Generator().manual_seed(0))
+    model.shared.weight[ids] = rows + 1.5 * rows.norm(dim=1, keepdim=True) * F.normalize(noise)
+
+
+def pretrain(
+    train: Path,
+    valid: Path,
+    checkpoint: Path,
+    shape: Architecture,
+    settings: TrainingSettings,
+    place: Workplace,
+) -> None:
+    """Write a base model that has learnt from the examples in `train`."""
+    untrained, trained = place.folder / "untrained", place.folder / "base_model"
+    save_untrained(new_model(labels_of(train), shape), untrained)
+    finetune(Finetune(untrained, train, valid, trained, settings), place)
+    model = Transformer.load(trained, ByteCodec.load(trained))
+    _set_control_pieces_apart(model)
+    with atomic_folder(checkpoint) as folder:
+        shutil.copytree(trained, folder, dirs_exist_ok=True)
+        model.save(folder)
