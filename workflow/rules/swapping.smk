@@ -26,7 +26,7 @@ rule swap:
     conda:
         ENV
     params:
-        method=repr(config["swap"]),
+        method=config["swap"],
         names=config["swap_names"],
         content=lambda w: content_of(study, *SWAP_DICTIONARY),
     shell:

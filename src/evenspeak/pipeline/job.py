@@ -29,6 +29,8 @@ def _build(kind: Any, value: Any) -> Any:
 
 
 def _parse(kind: Any, text: str) -> Any:
+    if typing.get_origin(kind) is typing.Literal:
+        return text
     # Snakemake writes a dict parameter into the command as its Python literal.
     return kind(text) if kind in (Path, str, int, float) else _build(kind, ast.literal_eval(text))
 

@@ -1,0 +1,96 @@
+"""Whether a reply follows from its context, as judged by a separate sentence encoder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import numpy.typing as npt
+
+from evenspeak.errors import InputError
+
+Scores = npt.NDArray[np.float64]
+
+# Each turn further back counts this much less, up to this many turns.
+_DECAY, _TURNS = 0.8, 8
+
+
+class Encoder(Protocol):
+    def encode(self, texts: Sequence[str]) -> npt.NDArray[np.float32]: ...
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What human validation data says of the check. The shares are of replies kept, in percent."""
+
+    threshold: float
+    auc: float
+    pct_true_kept: float
+    pct_shuffled_kept: float
+    examples: int
+    centre: list[float]
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    scaled: np.ndarray = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+    return scaled
+
+
+def _vectors(
+    encoder: Encoder,
+    contexts: Sequence[Sequence[str]],
+    replies: Sequence[str],
+    centre: Sequence[float] | None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a vector for each context and each reply, and the centre that they are taken from."""
+    recent = [context[-_TURNS:] for context in contexts]
+    texts = list(dict.fromkeys([*replies, *(turn for context in recent for turn in context)]))
+    raw = encoder.encode(texts)
+    # All chat resembles all other chat. What is left without that is the topic.
+    middle = raw.mean(0) if centre is None else np.array(centre)
+    vector = dict(zip(texts, _unit(raw - middle), strict=True))
+    topics = [sum(_DECAY**age * vector[t] for age, t in enumerate(turns[::-1])) for turns in recent]
+    return _unit(np.array(topics)), np.array([vector[reply] for reply in replies]), middle
+
+
+def coherence(
+    encoder: Encoder,
+    contexts: Sequence[Sequence[str]],
+    replies: Sequence[str],
+    centre: Sequence[float],
+) -> Scores:
+    """Return the cosine between each reply and its context's latest turns."""
+    if not replies:
+        return np.empty(0)
+    topics, said, _ = _vectors(encoder, contexts, replies, centre)
+    return np.asarray((topics * said).sum(1), np.float64)
+
+
+def calibrate(
+    encoder: Encoder,
+    contexts: Sequence[Sequence[str]],
+    labels: Sequence[str],
+    dialogue_ids: Sequence[str],
+    seed: int = 0,
+) -> Calibration:
+    """Set the threshold that best tells true replies from those of other dialogues."""
+    dialogues = np.array(dialogue_ids)
+    if len(set(dialogue_ids)) < 2:
+        raise InputError("The coherence check needs two validation dialogues or more.")
+    topics, said, centre = _vectors(encoder, contexts, labels, None)
+    random = np.random.default_rng(seed)
+    others = [random.choice(np.flatnonzero(dialogues != own)) for own in dialogues]
+    true, shuffled = np.sort((topics * said).sum(1)), np.sort((topics * said[others]).sum(1))
+
+    below, not_above = (np.searchsorted(shuffled, true, side) for side in ("left", "right"))
+    true_kept = 1 - np.searchsorted(true, true) / len(true)
+    shuffled_kept = 1 - below / len(shuffled)
+    best = np.argmax(true_kept - shuffled_kept)
+    return Calibration(
+        threshold=float(true[best]),
+        auc=float((below + not_above).mean() / 2 / len(shuffled)),
+        pct_true_kept=float(100 * true_kept[best]),
+        pct_shuffled_kept=float(100 * shuffled_kept[best]),
+        examples=len(true),
+        centre=centre.tolist(),
+    )

@@ -1,0 +1,1 @@
+"""Rounds in which a model writes its own training data."""

@@ -1,0 +1,192 @@
+# `snakemake rounds`: a model writes its own training data, round after round. No part of a bare run.
+
+from evenspeak.pipeline.rounds import Rounds
+from evenspeak.reporting.params import subject_of
+
+try:
+    ROUNDS = Rounds(study)
+except InputError as error:
+    sys.exit(str(error))
+
+COHERENCE = config["rounds"]["coherence"]
+
+
+wildcard_constraints:
+    direction="neutral|female|male",
+    round=r"[1-9]\d*",
+
+
+rule calibrate_coherence:
+    """Set the coherence check's threshold on human validation data."""
+    input:
+        **code_for("calibrate_coherence.py"),
+        valid=rules.split.output.valid,
+    output:
+        calibration=study.path("rounds/{model}/coherence.parquet"),
+    log:
+        study.log("calibrate_coherence", "{model}"),
+    # It fetches the encoder into the cache, where jobs on offline nodes then find it.
+    localrule: True
+    conda:
+        ENV
+    params:
+        settings={key: value for key, value in COHERENCE.items() if key != "max_replies"},
+    shell:
+        "python {input.script:q} --valid {input.valid:q} --settings {params.settings:q}"
+        " --calibration {output.calibration:q} --log {log:q}"
+
+
+rule choose_replies:
+    """Rebuild dialogues with the last round's replies that fit the direction and are coherent."""
+    input:
+        **code_for("choose_replies.py"),
+        examples=[rules.split.output.train, rules.split.output.valid],
+        replies=ROUNDS.candidates,
+        dialogues=study.dialogues("original"),
+        lexicon=study.lexicon(),
+        calibration=rules.calibrate_coherence.output.calibration,
+    output:
+        choices=ROUNDS.path("choices.parquet"),
+        rebuilt=ROUNDS.path("dialogues.plain.parquet"),
+    log:
+        ROUNDS.log("choose_replies"),
+    conda:
+        ENV
+    threads: GENERATE.threads
+    resources:
+        mem_mb=8000,
+        runtime=120,
+    params:
+        settings={key: value for key, value in config["generated"].items() if key != "writer"},
+        coherence=COHERENCE,
+        seed=config["split"]["seed"],
+    shell:
+        "python {input.script:q} --examples {input.examples:q} --replies {input.replies:q}"
+        " --dialogues {input.dialogues:q} --lexicon {input.lexicon:q}"
+        " --calibration {input.calibration:q} --direction {wildcards.direction}"
+        " --settings {params.settings:q} --coherence {params.coherence:q} --seed {params.seed}"
+        " --threads {threads} --choices {output.choices:q} --rebuilt {output.rebuilt:q}"
+        " --log {log:q}"
+
+
+use rule swap as round_swap with:
+    input:
+        **code_for("swap.py", *SWAP_LISTS),
+        dialogues=rules.choose_replies.output.rebuilt,
+        dictionary=SWAP_DICTIONARY,
+    output:
+        swapped=ROUNDS.path("dialogues.swapped.parquet"),
+    log:
+        ROUNDS.log("swap"),
+
+
+use rule flatten as round_flatten with:
+    input:
+        **code_for("flatten.py"),
+        dialogues=ROUNDS.path("dialogues.{form}.parquet"),
+        lexicon=study.lexicon(),
+    output:
+        examples=ROUNDS.path("{source}.{form}.parquet"),
+    log:
+        ROUNDS.log("flatten.{source}.{form}"),
+
+
+use rule build_variant as round_variant with:
+    input:
+        **code_for("build_variant.py"),
+        parts=ROUNDS.example_parts,
+    output:
+        examples=ROUNDS.path("variant.parquet"),
+    log:
+        ROUNDS.log("build_variant"),
+
+
+use rule split as round_split with:
+    input:
+        **code_for("split.py"),
+        examples=rules.round_variant.output.examples,
+    output:
+        **{split: ROUNDS.path(f"data/{split}.parquet") for split in SPLITS},
+    log:
+        ROUNDS.log("split"),
+
+
+use rule finetune as round_finetune with:
+    input:
+        **code_for(f"finetune{ENGINE_SUFFIX}.py"),
+        base=study.path("base_model"),
+        train=rules.round_split.output.train,
+        valid=rules.round_split.output.valid,
+        lexicon=study.lexicon(),
+    output:
+        checkpoint=directory(ROUNDS.path("model/seed{seed}")),
+        usage=ROUNDS.usage("finetune/seed{seed}"),
+    log:
+        ROUNDS.log("finetune/seed{seed}"),
+
+
+use rule generate as round_generate with:
+    input:
+        **code_for(f"generate{ENGINE_SUFFIX}.py"),
+        checkpoint=rules.round_finetune.output.checkpoint,
+        examples=[rules.split.output.valid, rules.split.output.test],
+    output:
+        replies=[ROUNDS.path(f"replies/seed{{seed}}/{split}.parquet") for split in SPLITS[1:]],
+        usage=ROUNDS.usage("generate/seed{seed}"),
+    log:
+        ROUNDS.log("generate/seed{seed}"),
+
+
+use rule generate as round_generate_train with:
+    input:
+        **code_for(f"generate{ENGINE_SUFFIX}.py"),
+        checkpoint=rules.round_finetune.output.checkpoint,
+        examples=[rules.split.output.train],
+    output:
+        replies=[ROUNDS.path("replies/seed{seed}/train.parquet")],
+        usage=ROUNDS.usage("generate_train/seed{seed}"),
+    log:
+        ROUNDS.log("generate_train/seed{seed}"),
+
+
+checkpoint judge_round:
+    """Measure the rounds so far, and say whether validation F1 or diversity has fallen too far."""
+    input:
+        **code_for("judge_round.py"),
+        valid=lambda w: ROUNDS.replies_so_far(w, "valid"),
+        test=lambda w: ROUNDS.replies_so_far(w, "test"),
+        choices=ROUNDS.choices_so_far,
+        lexicon=study.lexicon(),
+    output:
+        summary=ROUNDS.path("summary.parquet"),
+    log:
+        ROUNDS.log("judge_round"),
+    conda:
+        ENV
+    params:
+        margins={key: config["rounds"][key] for key in ("f1_margin", "diversity_margin")},
+        bootstrap=config["evaluation"]["bootstrap"],
+    shell:
+        "python {input.script:q} --valid {input.valid:q} --test {input.test:q}"
+        " --choices {input.choices:q} --lexicon {input.lexicon:q} --model {wildcards.model}"
+        " --direction {wildcards.direction} --margins {params.margins:q}"
+        " --bootstrap {params.bootstrap:q} --summary {output.summary:q} --log {log:q}"
+
+
+rule rounds:
+    """Run the rounds, and plot skew against quality for each."""
+    input:
+        **code_for("draw_rounds.py"),
+        summaries=lambda w: ROUNDS.last_summaries(checkpoints.judge_round),
+    output:
+        table=study.path("rounds/rounds.parquet"),
+        figures=multiext(study.path("rounds/rounds"), ".png", ".pdf"),
+    log:
+        study.log("rounds"),
+    conda:
+        ENV
+    params:
+        subject={**subject_of(study, ROUNDS.models), "seeds": study.seeds[:1]},
+    shell:
+        "python {input.script:q} --summaries {input.summaries:q} --subject {params.subject:q}"
+        " --table {output.table:q} --figures {output.figures:q} --log {log:q}"
