@@ -41,6 +41,13 @@ def test_json_rows_are_named_as_in_per_bin_with_null_for_the_undefined(score, tm
     assert "1 of 3 rows have no reply" in result[2]
 
 
+def test_a_row_with_neither_label_nor_reply_is_left_out_with_a_warning(score, tmp_path):
+    (tmp_path / "a.csv").write_text("dialogue_id,label,reply\n1,hi,hi\n2,hi,hi\nend of export,,\n")
+    result = score(tmp_path / "a.csv", "--json")
+    assert (rows_of(result)[-1]["n"], rows_of(result)[-1]["f1"]) == (2, 100)
+    assert "neither label nor reply (1)" in result[2]
+
+
 def test_dialogue_ids_widen_the_interval_of_replies_that_go_together(score, tmp_path):
     table = replies(GOLD, ["he"] * 50 + ["she"] * 50, turns=10)
 

@@ -30,6 +30,10 @@ _DEFAULT_BOOTSTRAP = Bootstrap()
 def _read(path: str | Path) -> pd.DataFrame:
     records = list(read_records(path, _REQUIRED, _OPTIONAL))
     table = pd.DataFrame(records, columns=[*_REQUIRED, *_OPTIONAL], dtype="string").fillna("")
+    has_text = (table["label"] + table["reply"]).str.strip() != ""
+    if not has_text.all():
+        log.warning("%s: left out rows with neither label nor reply (%d).", path, sum(~has_text))
+        table = table[has_text].reset_index(drop=True)
     if table.empty:
         raise InputError(f"{path} has no rows. Give a table with a `label` and a `reply` in each.")
     for column in _REQUIRED:
