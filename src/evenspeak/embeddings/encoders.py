@@ -108,7 +108,7 @@ class HubEncoder(Encoder):
 
     def __init__(self, source: str | Path, trust_remote_code: bool) -> None:
         # transformers takes seconds to import, which the study's own architecture need not pay.
-        from transformers import AutoModel, AutoTokenizer
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
         from transformers import logging as transformers_logging
 
         from evenspeak.models.hub_loading import explain_loading
@@ -117,12 +117,13 @@ class HubEncoder(Encoder):
         trust: dict[str, Any] = {"trust_remote_code": trust_remote_code}
         verbosity = transformers_logging.get_verbosity()
         with explain_loading(source):
+            config = AutoConfig.from_pretrained(source, **trust)
             tokenizer: Any = AutoTokenizer.from_pretrained(source, **trust)
             # It would warn at length that a masked language model's head goes unused.
             transformers_logging.set_verbosity_error()
             try:
                 self._network, loading = AutoModel.from_pretrained(
-                    source, dtype=torch.float32, output_loading_info=True, **trust
+                    source, config=config, dtype=torch.float32, output_loading_info=True, **trust
                 )
             finally:
                 transformers_logging.set_verbosity(verbosity)

@@ -97,12 +97,13 @@ class _GenderLoss:
         self.neutral_weight = seeds.weight * mass * (self.target == 0)
 
     def add_gradient(self, tables: Matrix, gradient: Matrix) -> None:
-        for table, out in zip(tables, gradient, strict=True):
-            out[:, -1] += self.seed_weight * (table[:, -1] - self.target)
-            direction = table[self.female].mean(axis=0) - table[self.male].mean(axis=0)
-            direction[-1] = 0
-            direction = unit(direction)
-            out += np.outer(self.neutral_weight * (table @ direction), direction)
+        gradient[:, :, -1] += self.seed_weight * (tables[:, :, -1] - self.target)
+        directions = tables[:, self.female].mean(axis=1) - tables[:, self.male].mean(axis=1)
+        directions[:, -1] = 0
+        directions = unit(directions)
+        # Each table is pushed off both directions. With only its own, the two tables turn until
+        # their directions are at right angles, and each keeps its gender along the other's.
+        gradient += (self.neutral_weight[:, None] * (tables @ directions.T)) @ directions
         # Unlike the paper, only seeds have a last coordinate as contexts. A word's own then says
         # which seeds it occurs with. Left free, a small corpus spends it on word frequency.
         gradient[1, self.target == 0, -1] = 0

@@ -35,7 +35,8 @@ def _check_records(file: InputFile, path: Path, count: int, width: int) -> None:
         for number in range(1, count + 1):
             data.seek(start)
             word, space, _ = data.read(_LONGEST_WORD).partition(b" ")
-            place = f"line {number + 1} (word {number:,} of {count:,}, byte {start:,})"
+            first = start + word.startswith(b"\n")
+            place = f"line {number + 1} (word {number:,} of {count:,}, byte {first:,})"
             start += len(word) + 1 + 4 * width
             if start > size:
                 raise file.error(place, "the file ends here, so it is cut short. Copy it again.")

@@ -1,0 +1,64 @@
+import pytest
+
+from evenspeak.embeddings import list_files
+from evenspeak.embeddings.word_lists import ListFiles, load_lists
+from evenspeak.errors import InputError
+from tests.embeddings.made_up import LISTS
+
+
+def written(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "list").write_text(text, encoding)
+    return str(tmp_path / "list")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[["she", "he"], ["Mary", "John"]]',
+        '[["he", "she"], ["John", "Mary"]]',
+        "# A note\nshe he\n\nMary  John\n",
+        'Female;Male\r\n"she";"he"\r\nMary; John;\r\n',
+        "male\tfemale\nhe\tshe\nJohn\tMary",
+    ],
+)
+def test_pairs_come_female_first_however_they_are_written(tmp_path, text):
+    pairs = load_lists(ListFiles(pairs=written(tmp_path, text, "utf-8-sig"))).pairs
+    assert pairs == [("she", "he"), ("Mary", "John")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[["nurse", 0.0, -0.9], ["civil_servant", 0.0, 0.2]]',
+        '["nurse", "civil servant", "nurse"]',
+        "nurse\ncivil servant\n",
+        "Profession,score\nnurse,1\ncivil servant,2\n",
+    ],
+)
+def test_words_are_the_first_cell_of_each_entry(tmp_path, text):
+    assert list_files.read_words(written(tmp_path, text)) == ["nurse", "civil_servant"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        ("read_pairs", "she he\nwoman\n", "line 2: a pair is two words"),
+        ("read_pairs", '[["she", "he"],\n["woman"', "line 2: this is not valid JSON"),
+        ("read_words", '["nurse", 3]', "entry 2: 3 is not a word"),
+        ("read_words", '{"nurse": 1}', "not a list"),
+        ("read_words", "\n# Nothing\n", "the list is empty"),
+        ("read_words", "nurse, cook, pilot, judge", "line 1: the words are in one row"),
+        ("read_sembias", "a:b\tc:d\te:f\n", "line 1: a SemBias row is four pairs"),
+        ("read_similarities", "a b 1\nc d high\n", "line 2: a row is two words and a number"),
+        ("read_weat", '{"t": {"targ1": ["a"], "targ2": []}}', "test 't': `targ2` has no words"),
+    ],
+)
+def test_a_faulty_list_is_named_with_its_place(tmp_path, reader, text, message):
+    with pytest.raises(InputError, match=message):
+        getattr(list_files, reader)(written(tmp_path, text))
+
+
+def test_the_default_lists_agree_with_the_lexicon():
+    assert not set(LISTS.professions) & set(LISTS.gendered)
+    assert {LISTS.genders.get(word, "female") for word in LISTS.female} == {"female"}
+    assert {LISTS.genders.get(word, "male") for word in LISTS.male} == {"male"}
