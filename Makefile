@@ -5,7 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --no-compile
 .PHONY: demo test test-slurm test-install test-hub lint bench
 
 demo: .venv/.installed
-	$(BIN)/snakemake --configfile config/demo.yaml --cores 2 --quiet rules
+	$(BIN)/snakemake --configfile config/demo.yaml --cores 2 --quiet rules --no-hooks
+	@echo && cat results/demo/summary.txt
 
 test: .venv/.dev-installed
 	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
@@ -30,7 +31,8 @@ lint: .venv/.dev-installed
 	$(BIN)/snakemake --lint --configfile config/demo.yaml
 
 bench: .venv/.installed
-	$(BIN)/python -m benchmarks.engine
+	$(BIN)/python benchmarks/engine.py
+	$(BIN)/python benchmarks/data_stages.py
 
 .venv/.installed: envs/requirements.txt envs/parlai-requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \

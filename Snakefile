@@ -36,6 +36,7 @@ include: "workflow/rules/rounds.smk"
 include: "workflow/rules/translation_training.smk"
 include: "workflow/rules/translation_testing.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/closing.smk"
 include: "workflow/rules/embeddings.smk"
 
 
