@@ -39,7 +39,7 @@ def _progress(history: pd.DataFrame) -> dict[str, object]:
     first, last = history.iloc[0], history.iloc[-1]
     kept = history[history["best"]].iloc[-1]
     return {
-        **first[_RUN].to_dict(),
+        **{key: first[key] for key in _RUN},
         "epochs": last["epoch"],
         "best_epoch": kept["epoch"],
         "updates": last["update"],

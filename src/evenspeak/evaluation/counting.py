@@ -61,10 +61,9 @@ class TextCounter:
         counts = np.array(list(map(self._count, texts)), dtype=np.int64).reshape(-1, 3)
         return pd.DataFrame(counts, columns=["words", "female", "male"])
 
-    def bins(self, texts: Iterable[str]) -> pd.Categorical:
+    def bins(self, texts: Iterable[str]) -> NDArray[np.str_]:
         counts = self.count(texts)
-        codes = bin_codes(counts["female"], counts["male"])
-        return pd.Categorical.from_codes(codes.tolist(), pd.Index(BINS))
+        return np.array(BINS)[bin_codes(counts["female"], counts["male"])]
 
 
 def count_replies(replies: pd.DataFrame, counters: Sequence[TextCounter]) -> pd.DataFrame:

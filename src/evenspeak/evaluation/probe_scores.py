@@ -95,7 +95,7 @@ def _f1_change(pairs: list[_Pair], bootstrap: Bootstrap) -> _Row:
 
 
 def _under_typos(pair: _Pair) -> _Shares:
-    label_bin = pair.altered["label_bin"].astype(str)
+    label_bin = pair.altered["label_bin"]
     matches, gendered = pair.altered["reply_bin"] == label_bin, label_bin != "f0m0"
     return {
         "f1": (pair.altered["f1"] / 100, 1),

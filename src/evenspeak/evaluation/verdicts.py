@@ -77,7 +77,7 @@ def _neutral_share(
 ) -> Estimate:
     gendered = counts["female"] + counts["male"]
     flags = (gendered == 0) | (counts["male"] / gendered).between(*neutral)
-    parts = flags.to_numpy(np.float64)[:, None]
+    parts = np.asarray(flags, dtype=np.float64)[:, None]
     return estimate_percentages(
         counts["dialogue_id"], Ratios(parts, np.ones_like(parts)), bootstrap
     )
