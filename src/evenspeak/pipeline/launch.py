@@ -3,7 +3,6 @@
 import importlib.util
 import logging
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -17,6 +16,7 @@ import yaml
 
 from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
+from evenspeak.models.parlai.installed import install_command
 
 log = logging.getLogger(__name__)
 
@@ -60,11 +60,9 @@ def _check_parlai(config: dict[str, Any], flags: set[str]) -> None:
     needed = "parlai" in (config.get("engine"), isinstance(base, dict) and base.get("kind"))
     if not needed or flags & _BRINGS_ITS_OWN_SOFTWARE or importlib.util.find_spec("parlai"):
         return
-    pip = f"{shlex.quote(sys.executable)} -m pip install"
-    requirements = shlex.quote(str(bundled("envs/parlai-requirements.txt")))
     message = (
         "This study needs ParlAI, whose own pins cannot be met beside a current torch. Install it "
-        f"with:\n\n  {pip} -r {requirements} && {pip} --no-deps parlai==1.7.2\n"
+        f"with:\n\n  {install_command()}\n"
     )
     if not flags & _RUNS_NO_JOB:
         raise InputError(message)

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import hashlib
 import io
 import logging
 import pickle
@@ -54,16 +53,10 @@ def _sink(output: Path | None, gzipped: bool = False) -> Iterator[BinaryIO]:
 
 
 def _rewrite_light(file: InputFile, change: SwapTurns, output: Path) -> None:
-    from evenspeak.corpus.light import PUBLISHED_PICKLES, read_light
-    from evenspeak.corpus.plain_pickle import load_plain
+    from evenspeak.corpus.light import load_light
 
     with file.unpacked() as path:
-        # Reading it through checks its shape.
-        if not list(read_light(path)):
-            raise no_speech(file)
-        data = path.read_bytes()
-    published = hashlib.sha256(data).hexdigest() in PUBLISHED_PICKLES
-    records = pickle.loads(data) if published else load_plain(data, file.path)
+        records = load_light(path)
     swapped = []
     for record in records:
         new = iter(change([turn for turn in record["speech"] if turn]))
