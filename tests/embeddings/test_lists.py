@@ -58,6 +58,11 @@ def test_a_faulty_list_is_named_with_its_place(tmp_path, reader, text, message):
         getattr(list_files, reader)(written(tmp_path, text))
 
 
+def test_a_header_says_which_column_is_female_in_any_language(tmp_path):
+    path = written(tmp_path, "id,male,female\n1,él,ella\n")
+    assert load_lists(ListFiles(pairs=path)).pairs == [("ella", "él")]
+
+
 def test_the_default_lists_agree_with_the_lexicon():
     assert not set(LISTS.professions) & set(LISTS.gendered)
     assert {LISTS.genders.get(word, "female") for word in LISTS.female} == {"female"}

@@ -52,21 +52,30 @@ def _json_rows(file: InputFile) -> Iterator[tuple[str, list[str]]]:
 
 
 def _text_rows(file: InputFile, spaces_divide: bool) -> Iterator[tuple[str, list[str]]]:
-    first = True
-    for number, line in enumerate(map(str.strip, file.lines()), 1):
-        if line.startswith("#") or re.fullmatch("sep=.", line):
+    lines = {
+        number: line
+        for number, line in enumerate((line.strip(" \r\n") for line in file.lines()), 1)
+        if line.strip() and not line.startswith("#") and not re.fullmatch("sep=.", line)
+    }
+    delimiter = max("\t;|,", key=lambda mark: sum(mark in line for line in lines.values()))
+    columns: list[int] | None = None
+    for number, line in lines.items():
+        divider = " " if spaces_divide and delimiter not in line else delimiter
+        row = next(csv.reader([line], delimiter=divider, skipinitialspace=True))
+        row = [_entry(cell) for cell in row]
+        if not any(row):
             continue
-        delimiter = next((d for d in "\t;|," if d in line), " " if spaces_divide else "\t")
-        row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-        if not (cells := [_entry(cell) for cell in row if cell.strip()]):
-            continue
-        # "female,male" is a pair too, but at the top of a table it is more likely the header.
-        genders = {cell.lower() for cell in cells} == {"female", "male"} and delimiter != " "
-        if first and (genders or _HEADINGS.fullmatch(cells[0])):
-            file.note("read the first row as a header", f"line {number}")
-        else:
+        if columns is None:
+            names = [cell.lower() for cell in row]
+            # "female,male" is a pair too, but at the top of a table it is more likely the header.
+            named = {"female", "male"} <= set(names) and divider != " "
+            columns = [names.index("female"), names.index("male")] if named else []
+            if named or _HEADINGS.fullmatch(next(filter(None, row))):
+                file.note("read the first row as a header", f"line {number}")
+                continue
+        chosen = [row[column] for column in columns if column < len(row)] if columns else row
+        if cells := list(filter(None, chosen)):
             yield f"line {number}", cells
-        first = False
 
 
 def _rows(file: InputFile, spaces_divide: bool = True) -> list[tuple[str, list[str]]]:
