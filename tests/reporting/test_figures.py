@@ -136,6 +136,15 @@ def test_forced_runs_stay_out_of_the_published_comparison(made):
     assert groups == ["Dinan et al. 2020", "Reproduction 2021", "Ours, core", "Ours, zhao"]
 
 
+def test_the_robustness_figure_follows_each_model_over_the_typo_rates(made):
+    figure = draw_robustness(made.robustness, made.context_swap, made.subject, made.colours)
+    for line, model in zip(figure.axes[0].lines, THREE, strict=True):
+        f1 = made.robustness.where(model=model, lexicon="core").values("f1")
+        assert (list(line.get_xdata()), list(line.get_ydata())) == ([0, 5, 20], f1)
+    changed = made.context_swap.where(lexicon="core").values("pct_changed")
+    assert [bar.get_width() for bar in figure.axes[3].patches] == changed
+
+
 def test_the_curves_ring_the_checkpoint_that_is_kept(made):
     perplexity = draw_curves(made.curves, made.subject, made.colours).axes[1]
     assert [update for [[update, _]] in rings(perplexity)] == [700] * 6

@@ -130,8 +130,8 @@ def comparisons_table(comparisons: Rows, claim: int, subject: Subject) -> Table:
         ["Bin", "Metric", model, reference, "Difference", "Must be", "Verdict"],
         [
             [
-                BIN_NAMES.get(row["bin"], row["bin"]),
-                _TESTED.get(row["metric"], row["metric"]),
+                BIN_NAMES.get(row["bin"]) or row["bin"],
+                _TESTED.get(row["metric"]) or row["metric"],
                 number(row["value"], 2),
                 number(row["reference_value"], 2),
                 with_interval(estimate_in(row, "difference"), 2),

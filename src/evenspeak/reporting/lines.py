@@ -31,4 +31,5 @@ def draw_band(
     if defined:
         axes.plot(*zip(*((x, e.value) for x, e in defined), strict=True), clip_on=False, **look)
     if bounded := [(x, e.low, e.high) for x, e in defined if None not in e]:
-        axes.fill_between(*zip(*bounded, strict=True), color=look["color"], alpha=0.13, lw=0)
+        xs, lows, highs = zip(*bounded, strict=True)
+        axes.fill_between(xs, lows, highs, color=look["color"], alpha=0.13, lw=0)

@@ -44,7 +44,8 @@ def draw_robustness(
     )
     # Grids of their own, or the names beside the bars would squeeze the lines above them.
     parts = figure.add_gridspec(3, 1, height_ratios=(heights[0], 0.12, heights[1]))
-    upper, lower = (parts[row].subgridspec(1, 3, wspace=0.07).subplots() for row in (0, 2))
+    grids = (parts[row].subgridspec(1, 3, wspace=0.07) for row in (0, 2))
+    upper, lower = (grid.subplots(squeeze=False)[0] for grid in grids)
     for axes, (column, name) in zip(upper, _TYPO_PANELS.items(), strict=True):
         for model, look in looks.items():
             rows = sorted(typos.where(model=model), key=lambda row: row["rate"])

@@ -5,7 +5,7 @@ from typing import Self
 
 from evenspeak.reporting.names import GOLD, GOLD_LABEL
 
-STAND_IN_NOTE = "† The positive data is a stand-in: a slice of the corpus rich in female words."
+STAND_IN_NOTE = "The positive data is a stand-in: a slice of the corpus rich in female words."
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ class Subject:
         seeds = f"Seed{'s' if len(self.seeds) > 1 else ''}: {', '.join(map(str, self.seeds))}."
         split = split or self.split
         facts = f"Corpus: {self.corpus}. Lexicon: {self.lexicon}. Split: {split}. {seeds}"
-        return facts if self.stand_in is None else f"{facts} {STAND_IN_NOTE}"
+        if self.stand_in is None:
+            return facts
+        return f"{facts} {'† ' if self.stand_in else ''}{STAND_IN_NOTE}"
 
     def control_note(self) -> str:
         told = ", ".join(map(self.label, self.control))
