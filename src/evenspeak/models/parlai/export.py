@@ -91,6 +91,8 @@ def write_parlai_files(model: Transformer, file: Path, source: Path) -> dict[str
         torch.save({"model": agent.model.state_dict()}, stream)
     # With no paths in its options, ParlAI looks beside the model file, wherever that is moved.
     saved = Opt(agent.opt, **_NO_PATHS, no_cuda=False, datatype="train")
+    for of_this_process in ("dict_loaded", "parlai_home"):
+        saved.pop(of_this_process, None)
     for suffix in (".opt", ".dict.opt"):
         saved.save(f"{file}{suffix}")
     return {**options, "init_model": str(file)}

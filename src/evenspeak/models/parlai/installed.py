@@ -3,6 +3,7 @@
 import importlib
 import shlex
 import sys
+import warnings
 
 from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
@@ -17,6 +18,8 @@ def install_command() -> str:
 
 def require_parlai() -> None:
     """Raise an error that gives the command to install ParlAI, unless it is usable."""
+    # ParlAI is archived, so a user can do nothing about this.
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")
     try:
         importlib.import_module("parlai.agents.transformer.transformer")
     except ImportError as error:
