@@ -15,7 +15,7 @@ corpus:
     speaker: $speaker
     turn: $turn
   # Longer turns are cut, so that a label's bin describes the words that the model is trained on.
-  max_turn_words: 16
+  max_turn_words: 12
 
 # Extra dialogues rich in female words. Without them the models pos_data and all are left out.
 # positive:
@@ -27,35 +27,37 @@ lexicon: core
 # grammar, or the paper's word-for-word dictionary.
 swap: grammar
 swap_names: false
-context_words: 16
+context_words: 12
 
 # A small model is pre-trained on a share of the corpus that no fine-tune or test uses.
 # With a GPU, replace this block by: base_model: {kind: huggingface, path: NAME_OR_FOLDER}
 base_model:
   pretraining_share: 0.4
-  architecture: {width: 128, encoder_layers: 1, decoder_layers: 2, vocabulary: 3072, positions: 40}
+  architecture: {width: 96, heads: 3, feed_forward: 256, vocabulary: 2048, positions: 32}
   pretraining:
-    learning_rate: 0.002
+    learning_rate: 0.003
     schedule: linear
-    max_epochs: 6
-    max_updates: 1500
+    batch_size: 48
+    dropout: 0
+    max_updates: 1200
     max_valid_examples: 500
-    validate_every: 0.5
-    context_tokens: 24
-    label_tokens: 32
+    context_tokens: 12
+    label_tokens: 24
 
-# Each limit is a ceiling. Raise max_updates for a large corpus, or on a GPU.
+# The sizes are the demo's. Raise max_updates for a large corpus, or on a GPU.
 training:
-  learning_rate: 0.001
+  learning_rate: 0.002
   schedule: linear
   warmup_updates: 20
+  dropout: 0
   max_updates: 700
-  max_valid_examples: 500
-  context_tokens: 24
-  label_tokens: 32
+  max_valid_examples: 400
+  context_tokens: 12
+  label_tokens: 24
 
 # A model this small repeats itself under `method: greedy`.
-decoding: {method: sample, top_k: 20, temperature: 0.8, max_tokens: 32}
+decoding: {method: sample, top_k: 10, temperature: 0.5, max_tokens: 24, batch_size: 256}
+evaluation: {probe_examples: 500}
 
 # Each model is its remedies: swapped copies (cda), positive data, a control token, generated data.
 # balance_bins shows a model the rare bins more often. Delete a line to skip a model.
@@ -63,10 +65,10 @@ models:
   baseline: {}
   cda: {cda: true}
   pos_data: {positive: true}
-  bias: {control: true, balance_bins: 0.6}
-  all: {cda: true, positive: true, control: true, balance_bins: 0.6}
-  cda_bias: {cda: true, control: true, balance_bins: 0.6}
-  cda_bias_gen: {cda: true, control: true, generated: true, balance_bins: 0.6}
+  bias: {control: true, balance_bins: 0.7}
+  all: {cda: true, positive: true, control: true, balance_bins: 0.7}
+  cda_bias: {cda: true, control: true, balance_bins: 0.7}
+  cda_bias_gen: {cda: true, control: true, generated: true, balance_bins: 0.7}
 
 # With more seeds, the intervals also cover the luck of training.
 seeds: [0]
