@@ -31,9 +31,10 @@ _ON_GPU = _DEVICE.type == "cuda"
 _MANY_UPDATES = 10**6
 _BANDS = 3
 
-# ParlAI's options beyond the paper's. `--parlai-best` tries others.
+# ParlAI's options beyond the paper's. `--parlai-best` tries others. Of the optimisers of Adam's
+# family that it offers, adamax takes the quickest step.
 PARLAI_BEST: dict[str, dict[str, Any]] = {
-    "train": {"dynamic_batching": "batchsort", "fp16": _ON_GPU},
+    "train": {"dynamic_batching": "batchsort", "optimizer": "adamax", "fp16": _ON_GPU},
     "generate": {"batchsize": 128 if _ON_GPU else 20, "fp16": _ON_GPU},
 }
 

@@ -12,6 +12,8 @@ from evenspeak.models.parlai.codec import SPECIAL_TOKENS, ParlaiCodec
 from evenspeak.text.lexicon_files import load_lexicon
 from tests.parlai.made_by_parlai import make_dictionary, parse
 
+pytestmark = pytest.mark.xdist_group("parlai")
+
 
 @pytest.fixture(scope="module")
 def codec(converted):

@@ -15,6 +15,8 @@ from evenspeak.models.parlai.installed import require_parlai
 from tests.parlai.made_by_parlai import make_dictionary, make_model, model_files
 from tests.sources.light_files import tarball
 
+pytestmark = pytest.mark.xdist_group("parlai")
+
 
 @pytest.fixture
 def model(parlai_model, tmp_path):

@@ -20,6 +20,8 @@ from evenspeak.models.training.finetuning import Finetune
 from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.storage.tables import read_table
 
+pytestmark = pytest.mark.xdist_group("parlai")
+
 SETTINGS = TrainingSettings(
     0.01, 12, warmup_updates=2, decay_gamma=9, max_updates=12, max_valid_examples=15
 )

@@ -16,6 +16,8 @@ from tests.sources import light_files
 from tests.sources.server import serving
 from tests.studies import PROJECT, planned_jobs, snakemake, tiny_config
 
+pytestmark = pytest.mark.xdist_group("paper_path")
+
 PAPER = yaml.safe_load((PROJECT / "config/config.yaml").read_text())
 NAMES = {key: PurePosixPath(entry["url"]).name for key, entry in PAPER["downloads"].items()}
 RESULTS = [

@@ -14,6 +14,8 @@ from evenspeak.models.training.updater import Updater
 from evenspeak.storage.tables import read_table
 from tests.parlai.made_by_parlai import parse
 
+pytestmark = pytest.mark.xdist_group("parlai")
+
 
 def observed(agent, row, labels=None):
     from parlai.core.message import Message

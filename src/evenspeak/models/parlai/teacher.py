@@ -27,7 +27,8 @@ def _read(path: str, most: int | None) -> Any:
     if most is None or most >= len(table):
         return table
     # The rows that our own engine validates on.
-    return table.take(np.linspace(0, len(table) - 1, most).round().astype(int))
+    edges = np.arange(1, len(table)) * most / len(table)
+    return table.take(np.searchsorted(edges, np.arange(most) + 0.5))
 
 
 class TableTeacher(FixedDialogTeacher):  # type: ignore[misc]
