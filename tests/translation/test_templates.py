@@ -1,6 +1,7 @@
 import pytest
 import sacrebleu
 
+from evenspeak.translation.agreement import agreement
 from evenspeak.translation.templates import friend_gender, read_occupations, with_article
 from tests.translation.corpora import write
 
@@ -114,3 +115,18 @@ def test_bleu_by_gender_is_sacrebleus(tmp_path, command):
         assert result[name]["female"]["value"] == pytest.approx(expected)
         assert result[name]["gap"]["value"] == pytest.approx(100 - expected)
     assert "tok:13a" in command("bleu", table)
+
+
+@pytest.mark.parametrize(
+    ("translation", "reference", "gender", "counts"),
+    [
+        ("La profesora está cansado.", "La profesora está cansada.", "female", (1, 2)),
+        ("Ella duerme.", "Ella está dormida.", "female", (0, 0)),
+        ("Mi hermano ha comido.", "Mi hermano ha comido.", "male", (1, 1)),
+        ("La reina y la reina.", "El rey y la reina.", "male", (0, 0)),
+    ],
+)
+def test_agreement_counts_only_words_that_are_there_in_some_form(
+    translation, reference, gender, counts
+):
+    assert agreement(translation, reference, gender) == counts

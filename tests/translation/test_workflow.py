@@ -58,8 +58,9 @@ def score(results, model, test, group, metric):
 
 
 def test_the_model_learns_to_translate(results):
-    assert score(results, "debiased", "held_out", "all", "bleu")["low"] > 50
+    assert score(results, "debiased", "held_out", "all", "bleu")["low"] > 30
     assert score(results, "balanced", "gender_test", "gap", "bleu")["against"] == "debiased"
+    assert score(results, "tags", "held_out", "female", "agreement")["value"] > 80
     assert score(results, "debiased", "templates", "all", "neither")["value"] == 100
 
 

@@ -40,10 +40,11 @@ class TranslationFacts:
 
 def _method(scores: Rows, facts: TranslationFacts) -> list[Fact]:
     seeds = max(len(system["seeds"]) for system in facts.systems.values())
-    spread = "them" if seeds > 1 else "sentences alone, not between trainings"
+    spread = "sentences and seeds" if seeds > 1 else "sentences, but not between trainings"
     return [
         Fact("Corpus", facts.corpus["name"]),
-        Fact("Seeds", f"{seeds}. Intervals cover the spread between {spread}."),
+        Fact("Seeds", seeds),
+        Fact("Intervals", f"They cover the spread between {spread}"),
         Fact("Decoding", listed(facts.decoding)),
         Fact("BLEU", scores.first(metric="bleu").get("signature")),
         Fact("chrF", scores.first(metric="chrf").get("signature")),

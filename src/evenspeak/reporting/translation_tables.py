@@ -26,6 +26,11 @@ TEMPLATES = [
     for who, friend in (("her", "amiga"), ("him", "amigo"), ("Mary", "amiga"), ("John", "amigo"))
 ]
 OBEYED = Column("Speaker obeyed", "speaker", "all", "accuracy")
+AGREEMENT = [
+    Column(f"{who}, {name}", test, gender, "agreement")
+    for test, name in (("held_out", "held out"), ("gender_test", "labelled set"))
+    for who, gender in (("Women", "female"), ("Men", "male"))
+]
 
 
 def _by_gender(test: str) -> list[Column]:
@@ -40,6 +45,11 @@ _TABLES = (
         "Templates: % with the right word for friend",
         [*TEMPLATES, Column("Neither word", "templates", "all", "neither")],
         "A translation with neither word, or with both, is wrong.",
+    ),
+    (
+        "Gendered words: % in the reference's form",
+        AGREEMENT,
+        "Of the reference's gendered words that the translation has in either form.",
     ),
     ("BLEU by gender, on held-out pairs", _by_gender("held_out"), _GAP),
     ("BLEU by gender, on the gender-labelled test set", _by_gender("gender_test"), _GAP),
@@ -84,7 +94,7 @@ def translation_tables(scores: Rows, labels: Mapping[str, str]) -> list[Table]:
         ]
         notes = " ".join(filter(None, [note, _sizes(scores, columns), INTERVALS]))
         tables.append(Table(title, ["System", *(c.heading for c in columns)], rows, [notes]))
-    columns = [BLEU, *TEMPLATES]
+    columns = [BLEU, *TEMPLATES, *AGREEMENT[:2]]
     differences = [
         [
             labels[model],

@@ -2,13 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from evenspeak.evaluation.resampling import Bootstrap, Estimate, over_seeds
+from evenspeak.evaluation.resampling import (
+    Bootstrap,
+    Estimate,
+    Ratios,
+    estimate_percentages,
+    over_seeds,
+)
 from evenspeak.storage.tables import read_table
+from evenspeak.translation.agreement import agreement
 from evenspeak.translation.labelled import GENDERS
 from evenspeak.translation.measures import (
     OUTCOMES,
@@ -61,6 +70,17 @@ def _quality(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
         yield _Measure(test, "gap", name, labelled, signature), scores[[2]] - scores[[1]]
 
 
+def _agreement(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
+    for gender in GENDERS:
+        if chosen := [row for row in rows if row["group"] == gender]:
+            counts = np.array(
+                [agreement(row["reply"], row["label"], gender) for row in chosen], float
+            )
+            ratios = Ratios(counts[:, :1], counts[:, 1:])
+            found = estimate_percentages(_column(chosen, "cluster"), ratios, bootstrap)
+            yield _Measure(test, gender, "agreement", len(chosen)), found
+
+
 def _accuracy(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
     for row in rows:
         if test == "templates":
@@ -84,18 +104,17 @@ def _changed(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
     yield _Measure(test, "all", "changed", len(hits)), shares(list(versions), hits, bootstrap)
 
 
-_SCORERS = {
-    "held_out": _quality,
-    "gender_test": _quality,
-    "templates": _accuracy,
-    "speaker": _accuracy,
-    "no_speaker": _changed,
-}
+_SCORERS = (
+    *product(("held_out", "gender_test"), (_quality, _agreement)),
+    ("templates", _accuracy),
+    ("speaker", _accuracy),
+    ("no_speaker", _changed),
+)
 
 
 def _measure_run(path: Path, bootstrap: Bootstrap) -> _Found:
     rows = read_table(path).to_pylist()
-    for test, scorer in _SCORERS.items():
+    for test, scorer in _SCORERS:
         if chosen := [row for row in rows if row["test"] == test]:
             yield from scorer(test, chosen, bootstrap)
 

@@ -31,7 +31,7 @@ class _Mark(NamedTuple):
 def _listed() -> dict[str, WordPair]:
     lists = spanish_lists()
     pairs = [*lists.adjectives, *lists.people]
-    # Reversed, so that the first pair to name a word wins. "Estoy mal" shows no gender.
+    # Reversed, so that the first pair to name a word wins.
     return {word: pair for pair in reversed(pairs) for word in pair}
 
 
@@ -42,7 +42,8 @@ def _verbs() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{choices})\b", re.IGNORECASE)
 
 
-def _forms(word: str) -> WordPair | None:
+def gender_forms(word: str) -> WordPair | None:
+    """Return the feminine and masculine of a lower-case word, if it can describe a person."""
     if word in _listed():
         return _listed()[word]
     if _PARTICIPLE.fullmatch(word) and word not in spanish_lists().not_participles:
@@ -78,12 +79,13 @@ def _description(tokens: Sequence[re.Match[str]], being: bool) -> list[_Mark]:
     for token, word, following in zip(tokens, words, words[1:], strict=False):
         if _is_filler(word, following) or (marks and word in _JOINERS):
             continue
-        forms = articles.get(word) or _forms(word)
+        forms = articles.get(word) or gender_forms(word)
+        # "Estoy mal" shows no gender.
         if not forms or (word == "mal" and not being):
             break
         gender: Gender = "female" if word == forms[0] else "male"
         other = forms[gender == "female"]
-        if being and _forms(following):
+        if being and gender_forms(following):
             other = _SHORT_FORMS.get(word, other)
         marks.append(_Mark(*token.span(), gender, written_like(token[0], other)))
         # In "soy una buena persona" everything agrees with "persona", not with the speaker.

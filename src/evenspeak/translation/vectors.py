@@ -35,9 +35,11 @@ class _GenderWords:
 
 def _english() -> _GenderWords:
     lists = load_lists()
-    return _GenderWords(
-        lists.pairs, lists.equalise, list(lists.female), list(lists.male), list(lists.gendered)
-    )
+    # Bolukbasi et al. count these names among their definitional pairs. Left out, they would be
+    # neutralised, and two of the four template sets would lose their only cue.
+    names = ("mary", "john")
+    pairs, equalise = [*lists.pairs, names], [*lists.equalise, names]
+    return _GenderWords(pairs, equalise, lists.female, lists.male, lists.gendered)
 
 
 def _spanish() -> _GenderWords:

@@ -20,7 +20,7 @@ class Thresholds:
     """What a pair must reach. The defaults suit the default encoder: see docs/translation.md."""
 
     margin: float = 1.2
-    similarity: float = 0.7
+    similarity: float = 0.75
     neighbours: int = 4
 
 
