@@ -1,4 +1,4 @@
-"""Fetch the study's files, unpack them, and convert ParlAI's pre-trained model."""
+# Fetch the study's files, unpack them, and convert ParlAI's pre-trained model.
 
 from evenspeak.sources.plan import downloads_read_whole, missing_downloads, one_of
 
@@ -17,9 +17,9 @@ rule download:
         study.log("download", "{file}"),
     wildcard_constraints:
         file=one_of(MISSING),
-    localrule: True
     # The job retries by itself, and must fail soon when offline.
     retries: 0
+    localrule: True
     conda:
         ENV
     params:
