@@ -37,6 +37,8 @@ LEAST = {"study": "mine", "corpus": {"path": __file__}}
         ({"corpus": {"path": "absent.csv"}}, "corpus.path: absent.csv does not exist"),
         ({"corpus": {"path": "download:light"}}, "'light' is not listed under `downloads`"),
         ({"lexicon": "zhao"}, "'zhao' needs `word_list`"),
+        ({"engine": "parlai", "training": {"balance_bins": 1}}, "balance_bins: this needs"),
+        ({"downloads": {n: {"url": f"http://127.0.0.1/{n}/x"} for n in "ab"}}, "same file name"),
         ({"base_model": {"kind": "huggingface"}}, "base_model: `path`"),
     ],
 )

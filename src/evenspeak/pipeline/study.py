@@ -188,6 +188,8 @@ class Study:
                 find(source)
             except InputError as error:
                 yield f"{place}: {error}"
+        if len(set(map(self.download_path, config["downloads"]))) < len(config["downloads"]):
+            yield "downloads: two addresses end in the same file name, so one would hide the other."
         if len(self.lexicons) < len(self._lexicon_sources):
             yield "scoring_lexicons: two lexicons share a file name. Rename one."
         if (base["kind"] == "scratch") == bool(base["path"]):
@@ -202,10 +204,21 @@ class Study:
             yield "generated: `neutral_low` is above `neutral_high`."
         if config["swap_names"] and config["swap"] != "grammar":
             yield "swap_names: names are swapped only with `swap: grammar`."
-        if config["engine"] == "parlai" and base["kind"] == "huggingface":
-            yield "engine: ParlAI cannot train a Hugging Face model. Use `engine: evenspeak`."
-        if config["engine"] == "parlai" and config["decoding"]["guarantee"]:
-            yield "decoding.guarantee: this needs `engine: evenspeak`."
+        if config["engine"] == "parlai":
+            yield from (f"{key}: this needs `engine: evenspeak`." for key in self._beyond_parlai())
         for model in self.models:
             if self.training(model)["lora_rank"] and base["kind"] != "huggingface":
                 yield f"models.{model}: `lora_rank` needs `base_model.kind: huggingface`."
+
+    def _beyond_parlai(self) -> list[str]:
+        config, decoding = self.config, self.config["decoding"]
+        trainings = [self.training(model) for model in self.models]
+        used = {
+            "base_model.kind": config["base_model"]["kind"] == "huggingface",
+            "balance_bins": any(training["balance_bins"] for training in trainings),
+            "precision bf16": any(s["precision"] == "bf16" for s in (*trainings, decoding)),
+            "decoding.guarantee": decoding["guarantee"],
+            "decoding.top_p": decoding["method"] == "sample" and decoding["top_p"] < 1,
+            "resources.finetune.gpu above 1": config["resources"]["finetune"]["gpu"] > 1,
+        }
+        return [key for key, is_used in used.items() if is_used]

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from parlai.core.loader import register_teacher
 from parlai.core.message import Message
 from parlai.core.teachers import FixedDialogTeacher
 
 from evenspeak.errors import InputError
 from evenspeak.models.language_model import join_turns
+from evenspeak.models.training.data import spread
 from evenspeak.storage.tables import read_table
 
 _TASK = "evenspeak_tables"
@@ -27,8 +27,7 @@ def _read(path: str, most: int | None) -> Any:
     if most is None or most >= len(table):
         return table
     # The rows that our own engine validates on.
-    edges = np.arange(1, len(table)) * most / len(table)
-    return table.take(np.searchsorted(edges, np.arange(most) + 0.5))
+    return table.take(spread([None] * len(table), 0, most, 0.5))
 
 
 class TableTeacher(FixedDialogTeacher):  # type: ignore[misc]

@@ -20,7 +20,7 @@ class Dataset:
     bins: list[str | None]
 
 
-def _spread(bins: Sequence[str | None], balance: float, picks: int, offset: float) -> np.ndarray:
+def spread(bins: Sequence[str | None], balance: float, picks: int, offset: float) -> np.ndarray:
     """Return `picks` evenly spaced places in `bins`, where a rare bin takes up more room.
 
     So each example comes up as near to its share of the picks as is possible.
@@ -42,7 +42,7 @@ def load_dataset(
     bins = read_table(table, ["bin"])["bin"].to_pylist()
     if not bins:
         raise InputError(f"{table} has no examples. The corpus needs more dialogues.")
-    chosen = _spread(bins, balance, min(len(bins), most or len(bins)), 0.5)
+    chosen = spread(bins, balance, min(len(bins), most or len(bins)), 0.5)
     examples: list[Example] = []
     start = 0
     for batch in read_batches(table, ["context", "control", "label"], rows=2000):
@@ -63,7 +63,7 @@ def _epoch_order(data: Dataset, balance: float, random: np.random.Generator) -> 
     shuffled = random.permutation(len(data.examples))
     if not balance:
         return shuffled
-    picks = _spread([data.bins[i] for i in shuffled], balance, len(shuffled), random.random())
+    picks = spread([data.bins[i] for i in shuffled], balance, len(shuffled), random.random())
     return random.permutation(shuffled[picks])
 
 
