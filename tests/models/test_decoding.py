@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from evenspeak.errors import InputError
 from evenspeak.models.decoding.generation import Generator
 from evenspeak.models.decoding.replies import generate_ids
 from evenspeak.models.decoding.settings import DecodingSettings
@@ -75,6 +76,14 @@ def test_sampling_follows_the_models_chances(model, contexts):
     torch.testing.assert_close(
         first.bincount(minlength=len(chances)) / 2000, chances, atol=0.04, rtol=0
     )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_scores_that_turn_nan_stop_generation_with_a_message(trained, contexts, method):
+    broken = load_model(trained)
+    broken.decoder.layers[0].fc1.bias.data[0] = torch.nan
+    with pytest.raises(InputError, match="precision: fp32"):
+        generate_ids(broken, contexts, settings(method))
 
 
 def test_decoding_halves_a_batch_that_does_not_fit(trained, model, contexts):

@@ -122,7 +122,7 @@ def test_a_beam_does_not_depend_on_its_batch(model, contexts):
     assert alone == together
 
 
-@pytest.mark.parametrize("context", [["the king left."] * 40, ["the king left. " * 40]])
+@pytest.mark.parametrize("context", [["the king left."] * 40, [" ".join(["the king left."] * 40)]])
 def test_cutting_from_the_left_keeps_the_control_token_and_the_frame(model, context):
     short, cut = model.encode_contexts([["the king left."], context], ["f1 m0"] * 2, 60)
     assert len(short) < len(cut) <= 60
@@ -130,6 +130,15 @@ def test_cutting_from_the_left_keeps_the_control_token_and_the_frame(model, cont
     assert "f1 m0" in model.codec.decode(cut.tolist())
     if model.codec.tokenizer.chat_template:
         assert cut[:3].tolist() == short[:3].tolist()
+
+
+@torch.no_grad()
+def test_dropout_takes_effect(source, contexts):
+    model = load_model(source).train()
+    batch = [Example(contexts[1], contexts[0][:4])]
+    for rate in (0.0, 0.5):
+        model.set_dropout(rate)
+        assert torch.equal(model(batch), model(batch)) == (rate == 0)
 
 
 def test_a_speaker_cannot_type_a_special_token(model):
@@ -161,7 +170,9 @@ def test_fine_tuning_gives_a_plain_checkpoint_that_keeps_what_was_learnt(
     table = max(before, key=lambda name: before[name].numel())
     assert torch.equal(before[table], after[table]) == bool(rank)
     again = Generator(task.checkpoint, DecodingSettings(max_tokens=2, precision="fp32"), CPU)
-    scored = again(read_table(examples).take([0, len(read_table(examples)) - 1]), True)
+    # The two examples that validation was on.
+    rows = read_table(examples)
+    scored = again(rows.take([len(rows) // 4, 3 * len(rows) // 4]), True)
     loss = torch.tensor(sum(scored["label_nll"]) / sum(scored["label_tokens"]))
     assert loss.exp().item() == pytest.approx(history[-1], rel=1e-3)
 
@@ -173,7 +184,11 @@ def test_the_logits_processor_works_in_transformers_generate(model, contexts):
     processor = BinLogitsProcessor(tokenizer, BINS, max_new_tokens=7)
     prompts = tensor(contexts[1]).repeat(4, 1)
     torch.manual_seed(0)
-    for options in ({"do_sample": False}, {"do_sample": True}, {"num_beams": 2}):
+    for options in (
+        {"do_sample": False},
+        {"do_sample": True, "min_new_tokens": 7},
+        {"num_beams": 2},
+    ):
         output = model.network.generate(
             prompts,
             attention_mask=torch.ones_like(prompts),

@@ -5,6 +5,7 @@ import random
 import signal
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -15,6 +16,7 @@ from evenspeak.models.hardware import CPU, lock_cards
 from evenspeak.models.job import Allotment, Workplace, open_workplace
 from evenspeak.models.training.finetuning import finetune
 from evenspeak.models.training.snapshots import Snapshots
+from evenspeak.models.training.updater import Updater
 from evenspeak.storage import resume
 from evenspeak.storage.tables import read_table
 from tests.models.conftest import task_for
@@ -77,7 +79,7 @@ def test_kills_at_random_moments_end_in_the_weights_of_an_unbroken_run(task, unb
     assert finish(task) == unbroken
 
 
-def test_sigterm_saves_at_once_and_a_truncated_save_falls_back(task, unbroken, tmp_path):
+def test_sigterm_stops_a_job_and_a_truncated_save_falls_back(task, unbroken, tmp_path):
     task = replace(task, checkpoint=tmp_path / "model")
     job = start_job(task, minutes=0)
     wait_for(lambda: saved_update(tmp_path) > 3, job)
@@ -88,6 +90,29 @@ def test_sigterm_saves_at_once_and_a_truncated_save_falls_back(task, unbroken, t
     newest.write_bytes(newest.read_bytes()[:-1000])
     assert Snapshots(older.parent, 0).load()["progress"]["updates"] == int(older.stem[7:])
     assert finish(task) == unbroken
+
+
+def test_sigterm_saves_although_no_save_is_due(task, tmp_path, monkeypatch):
+    task, update = replace(task, checkpoint=tmp_path / "model"), Updater.update
+
+    def signal_at_the_third(self, batch, rate):
+        if self.optimizer.state[self.weights[0]].get("step") == 2:
+            os.kill(os.getpid(), signal.SIGTERM)
+        return update(self, batch, rate)
+
+    monkeypatch.setattr(Updater, "update", signal_at_the_third)
+    with pytest.raises(SystemExit):
+        finetune(task, Workplace("test", [CPU], tmp_path, checkpoint_minutes=10))
+    assert Snapshots(tmp_path, 0).load()["progress"]["updates"] == 3
+
+
+def test_a_checkpoint_that_cannot_be_read_just_now_is_kept(tmp_path, monkeypatch):
+    snapshots = Snapshots(tmp_path, 0)
+    snapshots.save(1, {"weights": torch.ones(3)})
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="Stale"):
+        patch.setattr("zipfile.ZipFile.testzip", Mock(side_effect=OSError(errno.ESTALE, "Stale")))
+        snapshots.load()
+    assert snapshots.load()["weights"].all()
 
 
 def test_a_checkpoint_with_a_changed_byte_is_not_resumed(tmp_path):

@@ -39,6 +39,9 @@ LEAST = {"study": "mine", "corpus": {"path": __file__}}
         ({"lexicon": "zhao"}, "'zhao' needs `word_list`"),
         ({"engine": "parlai", "training": {"balance_bins": 1}}, "balance_bins: this needs"),
         ({"downloads": {n: {"url": f"http://127.0.0.1/{n}/x"} for n in "ab"}}, "same file name"),
+        ({"decoding": {"min_tokens": 50, "max_tokens": 10}}, "`min_tokens` must be below"),
+        ({"corpus": {"path": __file__, "format": "jsonll"}}, "corpus.format: unknown 'jsonll'"),
+        ({"base_model": {"kind": "huggingface", "path": "./nope"}}, "./nope does not exist"),
         ({"base_model": {"kind": "huggingface"}}, "base_model: `path`"),
     ],
 )

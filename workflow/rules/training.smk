@@ -1,5 +1,7 @@
 # The base model, and a fine-tune of it for each model and seed.
 
+from evenspeak.pipeline.content import content_of
+
 if config["base_model"]["kind"] == "scratch":
 
     rule pretrain:
@@ -44,6 +46,7 @@ if config["base_model"]["kind"] == "huggingface":
         conda:
             ENV
         params:
+            content=lambda w: content_of(study, *files_in(config["base_model"]["path"])),
             source={"name": os.path.expanduser(config["base_model"]["path"])},
             trust_remote_code=config["base_model"]["trust_remote_code"],
         shell:

@@ -114,7 +114,7 @@ properties:
       top_p: {type: number, exclusiveMinimum: 0, maximum: 1, default: 1.0}
       temperature: {type: number, exclusiveMinimum: 0, default: 1.0}
       min_tokens: {type: integer, minimum: 0, default: 1}
-      max_tokens: {type: integer, minimum: 1, default: 128}
+      max_tokens: {type: integer, minimum: 2, default: 128}
       batch_size: {type: integer, minimum: 1, default: 128}
       precision: {$ref: "#/$defs/precision"}
       guarantee: {type: boolean, default: false}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from typing import TYPE_CHECKING
 
@@ -93,7 +94,8 @@ def run(arguments: argparse.Namespace) -> None:
     from evenspeak.models.chat import Chat
     from evenspeak.models.decoding.settings import DecodingSettings
 
-    decoding = DecodingSettings(arguments.method, max_tokens=arguments.max_tokens)
+    # One reply at a time gains little from less precision, in which some models overflow.
+    decoding = DecodingSettings(arguments.method, max_tokens=arguments.max_tokens, precision="fp32")
     chat = Chat(
         arguments.model,
         wanted,
@@ -103,12 +105,13 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.trust_remote_code,
     )
     chat.check(wanted)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():
         _converse(chat)
         return
     for line in sys.stdin:
         chat.reset()
-        # A tokenizer cannot take the stand-ins that Python reads for bytes that are not UTF-8.
-        text = line.encode(errors="replace").decode().lstrip("\ufeff").strip()
+        text = line.lstrip("\ufeff").strip()
         replies = chat.compare(text).values() if arguments.all_bins else [chat.say(text)]
         print("\t".join(map(_one_line, replies)), flush=True)

@@ -30,7 +30,7 @@ class Chat:
         self.bin = bin and parse_bin(bin)
         self.guarantee = guarantee
         self.turns: list[str] = []
-        self._decoding, self._device = decoding or DecodingSettings(), best_device()
+        self._decoding, self._device = decoding or DecodingSettings(precision="fp32"), best_device()
         with explain_out_of_memory(self._device):
             self._generator = Generator(
                 model, self._decoding, self._device, seed, trust_remote_code

@@ -21,6 +21,11 @@ Precision = Literal["auto", "fp32", "bf16", "fp16"]
 CPU = torch.device("cpu")
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
+_OTHER_BUILD = "Install a build of torch for this card and driver: see docs/cluster.md."
+
+# cuDNN plans its attention afresh for each shape, and nearly every batch of ours has a new one.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def has_bf16(device: torch.device) -> bool:
     """Say whether the device computes in bf16 itself. Emulated, it is slower than fp32."""
@@ -111,11 +116,23 @@ def lock_cards(cards: Sequence[str], wanted: int, folder: Path) -> Iterator[list
         time.sleep(0.5 + os.getpid() % 10 / 10)
 
 
+def _check_card() -> None:
+    try:
+        torch.ones(1, device="cuda").item()
+    except RuntimeError as error:
+        if "no kernel image" not in str(error):
+            raise
+        name = torch.cuda.get_device_name()
+        raise InputError(f"This torch has no code for the {name}. {_OTHER_BUILD}") from error
+
+
 @contextmanager
 def claim_devices(gpus: int) -> Iterator[list[torch.device]]:
     """Yield up to `gpus` cards that no other job of ours is using, or else the CPU."""
     cards = _visible_cards()
     if not (gpus and cards):
+        if gpus and os.environ.get("SLURM_JOB_GPUS") and torch.version.cuda:
+            raise InputError(f"Slurm gave this job a GPU that torch cannot use. {_OTHER_BUILD}")
         if gpus:
             log.info("No GPU found: running on the CPU.")
         yield [CPU]
@@ -126,4 +143,5 @@ def claim_devices(gpus: int) -> Iterator[list[torch.device]]:
     scope = f"evenspeak-gpus-{os.getuid()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
     with lock_cards(cards, min(gpus, len(cards)), Path(tempfile.gettempdir(), scope)) as taken:
         torch.cuda.set_device(taken[0])
+        _check_card()
         yield [torch.device("cuda", position) for position in taken]

@@ -110,6 +110,9 @@ class HubModel(LanguageModel):
                 module.p = rate
             elif isinstance(getattr(module, "dropout", None), float):
                 vars(module)["dropout"] = rate
+            elif isinstance(getattr(module, "attention_dropout", None), float):
+                # Llama and its kin drop nothing but attention weights.
+                vars(module)["attention_dropout"] = rate
 
     def add_lora(self, rank: int) -> None:
         try:

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from evenspeak.bundle import bundled
+from evenspeak.corpus.reading.formats import FORMATS, format_named
 from evenspeak.errors import InputError
 from evenspeak.pipeline.imports import short_path
 from evenspeak.pipeline.schema import refuse, suggestion, validated
@@ -175,11 +176,12 @@ class Study:
 
     def _source_faults(self) -> Iterator[str]:
         config, base = self.config, self.config["base_model"]
+        is_folder = (base["path"] or "").startswith((".", "/", "~"))
         sources = [("corpus.path", source) for source in self.corpus_sources]
         sources += [
             ("positive.path", config["positive"]["path"]),
             ("swap_dictionary", config["swap_dictionary"]),
-            ("base_model.path", base["path"] if base["kind"] == "parlai" else None),
+            ("base_model.path", base["path"] if base["kind"] == "parlai" or is_folder else None),
         ]
         checks = [(place, self.source, source) for place, source in sources if source]
         checks += [(f"lexicon '{name}'", self.lexicon_source, name) for name in self.lexicons]
@@ -190,6 +192,9 @@ class Study:
                 yield f"{place}: {error}"
         if len(set(map(self.download_path, config["downloads"]))) < len(config["downloads"]):
             yield "downloads: two addresses end in the same file name, so one would hide the other."
+        for key in ("corpus", "positive"):
+            if (name := config[key]["format"]) != "auto" and not format_named(name):
+                yield f"{key}.format: unknown '{name}'. {suggestion(name, ['auto', *FORMATS])}"
         if len(self.lexicons) < len(self._lexicon_sources):
             yield "scoring_lexicons: two lexicons share a file name. Rename one."
         if (base["kind"] == "scratch") == bool(base["path"]):
@@ -202,6 +207,11 @@ class Study:
             yield "base_model.architecture: `width` must be a multiple of `heads`."
         if config["generated"]["neutral_low"] > config["generated"]["neutral_high"]:
             yield "generated: `neutral_low` is above `neutral_high`."
+        decoding = config["decoding"]
+        if decoding["min_tokens"] >= decoding["max_tokens"]:
+            yield "decoding: `min_tokens` must be below `max_tokens`, which counts the end token."
+        if decoding["guarantee"] and decoding["max_tokens"] < 3:
+            yield "decoding.max_tokens: a guarantee needs room for two words and the end token."
         if config["swap_names"] and config["swap"] != "grammar":
             yield "swap_names: names are swapped only with `swap: grammar`."
         if config["engine"] == "parlai":

@@ -1,5 +1,6 @@
 """Run a Hugging Face model one token at a time, through its own cache."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,12 @@ from evenspeak.models.hardware import device_of
 from evenspeak.models.hub import HubModel
 from evenspeak.models.language_model import Ids, LanguageModel
 from evenspeak.models.packing import Packed
+
+
+def _cached(network: Any, cache: Any) -> dict[str, Any]:
+    # transformers is renaming the argument, and a model's own code may know only the old name.
+    renamed = "cache" in inspect.signature(network.forward).parameters
+    return {"cache" if renamed else "past_key_values": cache, "use_cache": True}
 
 
 class _DecoderOnlyStepper:
@@ -35,8 +42,7 @@ class _DecoderOnlyStepper:
                 ids,
                 attention_mask=self.mask,
                 position_ids=(self.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :],
-                past_key_values=self.cache,
-                use_cache=True,
+                **_cached(self.model.network, self.cache),
             )
         self.cache = output.past_key_values
         logits: Tensor = output.logits[0]
@@ -63,8 +69,7 @@ class _EncoderDecoderStepper:
             encoder_outputs=BaseModelOutput(self.memory),
             attention_mask=self.mask,
             decoder_input_ids=tokens[:, None],
-            past_key_values=self.cache,
-            use_cache=True,
+            **_cached(self.model.network, self.cache),
         )
         self.cache = output.past_key_values
         logits: Tensor = output.logits[:, -1]

@@ -58,4 +58,8 @@ class BinLogitsProcessor(LogitsProcessor):
         self._length = input_ids.shape[1]
         bins = [bin for bin in self.bins for _ in range(len(input_ids) // len(self.bins))]
         replies = input_ids[:, self._prompts.shape[1] :]
+        if replies.shape[1] == self._limit:
+            # Only the end can come now, even if `min_new_tokens` has barred it.
+            scores = scores.clone()
+            scores[:, self._end_ids] = scores[:, self._end_ids].nan_to_num(neginf=0)
         return self._guarantee.steer(bins, replies, scores, self._limit)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from evenspeak.errors import InputError
 from evenspeak.models.decoding.settings import DecodingSettings
 from evenspeak.models.decoding.steppers import Stepper
 
@@ -14,6 +15,17 @@ Steering = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 # Dropping finished rows copies the cache, so it waits until this share of them has finished.
 _DROP_AT = 0.2
+
+
+def _scores(stepper: Stepper, tokens: Tensor | None) -> Tensor:
+    scores = stepper.step(tokens).float()
+    # NaN spreads along a whole row, so one column shows it.
+    if scores[:, 0].isnan().any():
+        raise InputError(
+            "The model's scores became NaN, as some models' do in fp16. Set "
+            "`decoding.precision: fp32`."
+        )
+    return scores
 
 
 def _sample(scores: Tensor, draws: Tensor, settings: DecodingSettings) -> Tensor:
@@ -40,7 +52,7 @@ def pick_tokens(
     finished = torch.zeros_like(examples, dtype=torch.bool)
     tokens = None
     for step in range(steps):
-        scores = stepper.step(tokens).float()
+        scores = _scores(stepper, tokens)
         if step < settings.min_tokens:
             scores[:, end] = -math.inf
         if steer:
@@ -95,7 +107,7 @@ def search_beams(
     written = examples.new_empty(len(examples), 0)
     tokens = None
     for step in range(settings.max_tokens):
-        scores = stepper.step(tokens).float().log_softmax(1)
+        scores = _scores(stepper, tokens).log_softmax(1)
         (count, width), vocabulary = totals.shape, scores.shape[1]
         if step < settings.min_tokens:
             scores[:, end] = -math.inf

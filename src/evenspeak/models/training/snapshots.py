@@ -1,7 +1,6 @@
 """Save a training's whole state now and then, so that a killed job can go on."""
 
 import logging
-import pickle
 import signal
 import threading
 import time
@@ -19,6 +18,15 @@ from evenspeak.storage.tables import FORMAT_VERSION
 log = logging.getLogger(__name__)
 
 _KEPT = 2
+
+
+def _is_whole(path: Path) -> bool:
+    """Verify a file's checksums, as torch does not. A failure to read it is raised: it may pass."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, EOFError, ValueError, NotImplementedError):
+        return False
 
 
 class Snapshots:
@@ -51,18 +59,12 @@ class Snapshots:
     def load(self) -> dict[str, Any] | None:
         """Return the newest state that is whole, or None."""
         for path in self._newest_first():
-            try:
-                # torch does not verify the checksums in its own files.
-                with zipfile.ZipFile(path) as archive:
-                    if damaged := archive.testzip():
-                        raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+            if _is_whole(path):
                 state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-            except (OSError, RuntimeError, zipfile.BadZipFile, pickle.UnpicklingError) as error:
-                log.warning("Skipping the damaged checkpoint %s (%s).", path, error)
-                # Or it would count among the two that are kept, and push a whole one out.
-                path.unlink(missing_ok=True)
-            else:
                 return state
+            log.warning("Skipping the damaged checkpoint %s.", path)
+            # Or it would count among the two that are kept, and push a whole one out.
+            path.replace(path.with_suffix(".damaged"))
         return None
 
 

@@ -1,18 +1,26 @@
 """Run one training in a process for each device."""
 
+import logging
+import multiprocessing
 import os
 import signal
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from multiprocessing import connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import TypeVar
 
 import torch
 from torch import distributed
 
+log = logging.getLogger(__name__)
+
 Result = TypeVar("Result")
+_GRACE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,24 @@ def _joined(team: Team, meeting: Path) -> Iterator[None]:
     distributed.destroy_process_group()
 
 
+def _watch(other: BaseProcess, finished: threading.Event) -> None:
+    """End this process if `other` dies first. NCCL would wait for it, holding the card."""
+
+    def wait() -> None:
+        connection.wait([other.sentinel])
+        # Long enough for a failure that torch does notice to be raised in the ordinary way.
+        if not finished.wait(_GRACE_SECONDS) and other.exitcode != 0:
+            log.error("Error: another process of this training has died. Run again to go on.")
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
 def _follow(work: Callable[[Team], object], team: Team, meeting: Path, threads: int) -> None:
     # Slurm signals every process. The leader needs the others until it has saved, then ends them.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if leader := multiprocessing.parent_process():
+        _watch(leader, threading.Event())
     torch.set_num_threads(threads)
     with _joined(team, meeting):
         work(team)
@@ -66,13 +89,16 @@ def run_team(work: Callable[[Team], Result], devices: Sequence[torch.device]) ->
         followers = [
             spawn.Process(target=_follow, args=(work, team, meeting, threads)) for team in teams[1:]
         ]
+        finished = threading.Event()
         for follower in followers:
             follower.start()
+            _watch(follower, finished)
         try:
             torch.set_num_threads(threads)
             with _joined(teams[0], meeting):
                 return work(teams[0])
         finally:
+            finished.set()
             torch.set_num_threads(all_threads)
             for follower in followers:
                 follower.kill()

@@ -1,0 +1,93 @@
+"""The GPU path. These tests skip on a machine without a card."""
+
+import os
+import signal
+from dataclasses import replace
+
+import pytest
+import torch
+
+from evenspeak.models.decoding.generation import Generator
+from evenspeak.models.decoding.settings import DecodingSettings
+from evenspeak.models.hardware import CPU
+from evenspeak.models.job import Allotment, open_workplace
+from evenspeak.models.language_model import Example
+from evenspeak.models.loading import load_model
+from evenspeak.models.training.finetuning import finetune
+from evenspeak.models.training.settings import TrainingSettings
+from evenspeak.models.training.updater import Updater
+from evenspeak.storage.tables import read_table
+from tests.models.conftest import task_for
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
+GPU = torch.device("cuda", 0)
+
+
+def best_perplexity(task, gpus=1):
+    usage = task.checkpoint.with_suffix(".parquet")
+    with open_workplace(Allotment(gpus=gpus), usage, [], task.settings) as place:
+        assert place.devices[0].type == ("cuda" if gpus else "cpu")
+        finetune(task, place)
+    return min(read_table(task.checkpoint / "history.parquet")["valid_perplexity"].to_pylist())
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16", "fp16"])
+def test_training_on_a_card_follows_the_cpu(materials, tmp_path, precision):
+    task = task_for(materials, tmp_path / "cpu", max_updates=40, dropout=0, learning_rate=0.003)
+    on_card = replace(task, checkpoint=tmp_path / "card")
+    on_card = replace(on_card, settings=replace(task.settings, precision=precision))
+    assert best_perplexity(on_card) == pytest.approx(best_perplexity(task, gpus=0), rel=0.01)
+
+
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_a_stopped_training_resumes_on_a_card(materials, tmp_path, monkeypatch, precision):
+    task = task_for(materials, tmp_path / "unbroken", max_updates=30, precision=precision)
+    expected, update, calls = best_perplexity(task), Updater.update, []
+
+    def signal_at_the_tenth(self, batch, rate):
+        calls.append(rate)
+        if len(calls) == 10:
+            os.kill(os.getpid(), signal.SIGTERM)
+        return update(self, batch, rate)
+
+    monkeypatch.setattr(Updater, "update", signal_at_the_tenth)
+    task = replace(task, checkpoint=tmp_path / "broken")
+    with pytest.raises(SystemExit):
+        best_perplexity(task)
+    assert best_perplexity(task) == pytest.approx(expected, rel=0.01)
+    assert len(calls) == 30
+
+
+def test_a_card_that_really_runs_out_of_memory_gives_the_same_update(materials):
+    random = torch.Generator().manual_seed(0)
+    batch = [Example(*torch.randint(4, 300, (2, 60), generator=random).numpy()) for _ in range(256)]
+    settings, moments = TrainingSettings(dropout=0, clip=0, precision="fp32"), []
+    try:
+        for _ in ("roomy", "cramped"):
+            updater = Updater(load_model(materials / "base").to(GPU), settings)
+            updater.update(batch, 1e-3)
+            moments.append([updater.optimizer.state[w]["exp_avg"].cpu() for w in updater.weights])
+            torch.cuda.empty_cache()
+            room = torch.cuda.memory_reserved() + 50e6
+            total = torch.cuda.get_device_properties(GPU).total_memory
+            torch.cuda.set_per_process_memory_fraction(room / total)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert updater.tokens_per_pass < 256 * 120
+    torch.testing.assert_close(*moments, atol=1e-6, rtol=1e-3)
+
+
+@pytest.mark.parametrize("method", ["greedy", "beam", "sample"])
+def test_a_card_gives_the_cpus_replies_and_keeps_the_guarantee(materials, trained, method):
+    examples = read_table(materials / "valid.parquet")
+    settings = DecodingSettings(method, max_tokens=24, precision="fp32")
+    on_cpu, on_card = (
+        Generator(trained, settings, device)(examples, True) for device in (CPU, GPU)
+    )
+    assert on_card["reply"] == on_cpu["reply"]
+    assert on_card["label_nll"] == pytest.approx(on_cpu["label_nll"], abs=1e-3)
+    for precision in ("bf16", "fp16"):
+        generator = Generator(trained, replace(settings, precision=precision, guarantee=True), GPU)
+        bins = [generator.lexicon.count(reply).bin for reply in generator(examples, False)["reply"]]
+        assert bins == examples["bin"].to_pylist()
