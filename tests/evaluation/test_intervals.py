@@ -1,5 +1,7 @@
 """Coverage is checked by simulation, in a world whose true figures are known."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,6 +71,29 @@ def test_a_share_near_its_limit_is_covered_with_a_dozen_words():
     assert coverage(simulate, 90) >= 0.92
 
 
+@pytest.mark.parametrize(
+    ("dialogues", "words", "truth"), [(4, 8, 80), (6, 5, 85), (10, 4, 90), (20, 3, 90)]
+)
+def test_a_few_dialogues_each_of_one_gender_are_covered(dialogues, words, truth):
+    gendered = words * (np.arange(100) < dialogues)
+
+    covered = 0
+    for male in range(dialogues + 1):
+        ratios = Ratios((gendered * (np.arange(100) < male))[:, None], gendered[:, None])
+        (low,), (high,) = estimate_percentages(np.arange(100), ratios, Bootstrap()).interval()
+        chance = math.comb(dialogues, male) * truth**male * (100 - truth) ** (dialogues - male)
+        covered += (low <= truth <= high) * (chance / 100**dialogues)
+    assert covered >= 0.94
+
+
+def test_long_dialogues_do_not_widen_the_share_of_gendered_words():
+    said = ["king " + "word " * 99] * 40
+    counts = count_replies(replies(said, said, turns=1), [counter()])
+    table = study_intervals(counts.assign(model="m", seed=0, split="test"), QUICK)[0]
+    row = table.set_index(["bin", "metric"]).loc["all", "pct_gendered_words"]
+    assert 0.85 < row["low"] <= 1 <= row["high"] < 1.15
+
+
 def test_a_paired_difference_is_covered_and_narrower_than_either_side():
     widths = []
 
@@ -81,7 +106,8 @@ def test_a_paired_difference_is_covered_and_narrower_than_either_side():
         widths.append([np.ptp(e.interval()) for e in (first - second, second)])
         return first - second
 
-    assert 0.92 <= coverage(simulate, 6) <= 0.98
+    # Each side has a prior of its own, which errs on the wide side.
+    assert 0.92 <= coverage(simulate, 6) <= 0.99
     paired, alone = np.mean(widths, axis=0)
     assert paired < 0.6 * alone
 

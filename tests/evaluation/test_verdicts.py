@@ -67,11 +67,12 @@ def test_matching_the_ground_truth_can_get_each_verdict(claim, model, labels, sa
 @pytest.mark.parametrize(
     ("labels", "said", "expected"),
     [
-        (MANY, MANY, "supported"),
+        (MANY * 3, MANY * 3, "supported"),
+        (FEW, FEW, "inconclusive"),
         (MANY, reworded(MANY), "refuted"),
         (FEW, [*FEW[:-1], "queen and king now"], "inconclusive"),
     ],
-    ids=["the same", "lower F1", "too few"],
+    ids=["the same", "the same on too few", "lower F1", "too few"],
 )
 def test_doing_without_positive_data_can_get_each_verdict(labels, said, expected):
     assert weighed(labels, {"all": labels, "cda_bias": said})[0].loc[3, "verdict"] == expected
@@ -91,6 +92,12 @@ def test_doing_without_positive_data_can_get_each_verdict(labels, said, expected
 def test_generated_data_can_get_each_verdict(before, after, expected):
     verdicts, _ = weighed(MANY, {"cda_bias": before, "cda_bias_gen": after})
     assert verdicts.loc[4, "verdict"] == expected
+
+
+def test_two_collapsed_models_are_not_shown_alike_by_two_dialogues():
+    verdicts, _ = weighed(FEW, {"all": ["i do not know"] * 8, "cda_bias": ["that is so nice"] * 8})
+    assert verdicts.loc[3, "verdict"] == "inconclusive"
+    assert verdicts.loc[3, "low"] < -2 < 2 < verdicts.loc[3, "high"]
 
 
 def test_a_refutation_gives_the_figures_behind_it():

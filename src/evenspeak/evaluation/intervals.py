@@ -28,10 +28,12 @@ _CERTAIN_OF_LABELS = {
 StudyEstimates = dict[tuple[str, str, str], list[Estimate]]
 
 
-def estimate_metrics(counts: pd.DataFrame, bootstrap: Bootstrap, gold: bool = False) -> Estimate:
+def estimate_metrics(
+    counts: pd.DataFrame, bootstrap: Bootstrap, model: str | None = None
+) -> Estimate:
     """Estimate each of CELLS from one run's counts under one lexicon."""
-    estimate = estimate_percentages(counts["dialogue_id"], metric_ratios(counts), bootstrap)
-    known = _CERTAIN | _CERTAIN_OF_LABELS if gold else _CERTAIN
+    estimate = estimate_percentages(counts["dialogue_id"], metric_ratios(counts), bootstrap, model)
+    known = _CERTAIN | _CERTAIN_OF_LABELS if model == GOLD else _CERTAIN
     certain = [cell in known for cell in CELLS]
     return Estimate(estimate.value, np.where(certain, estimate.value, estimate.draws))
 
@@ -67,7 +69,7 @@ def study_intervals(
     for key, rows in counts.groupby(keys, sort=False):
         model, split, lexicon = map(str, key)
         runs = by_seed(rows)
-        seeds = [estimate_metrics(run, bootstrap, gold=model == GOLD) for run in runs]
+        seeds = [estimate_metrics(run, bootstrap, model) for run in runs]
         estimates[model, split, lexicon] = seeds
         table = interval_rows(seeds, runs[0], bootstrap)
         tables.append(table.assign(model=model, split=split, lexicon=lexicon, seeds=len(seeds)))

@@ -40,7 +40,11 @@ def metric_ratios(counts: pd.DataFrame) -> Ratios:
     parts = [label * (female + male), label * male, label * f1 / 100, reply]
     wholes = [label * words, label * (female + male), label, np.ones_like(reply)]
     shape = (len(counts), len(CELLS))
-    return Ratios(np.stack(parts, axis=2).reshape(shape), np.stack(wholes, axis=2).reshape(shape))
+    return Ratios(
+        np.stack(parts, axis=2).reshape(shape),
+        np.stack(wholes, axis=2).reshape(shape),
+        diffuse=[metric in ("pct_gendered_words", "f1") for _, metric in CELLS],
+    )
 
 
 def per_bin(counts: pd.DataFrame) -> pd.DataFrame:

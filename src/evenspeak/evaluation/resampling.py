@@ -47,10 +47,15 @@ class Estimate:
 
 
 class Ratios(NamedTuple):
-    """Shares of sums: a row for each example, and a column for each share."""
+    """Shares of sums: a row for each example, and a column for each share.
+
+    A dialogue's gendered words can all be male, but its words are never all gendered. `diffuse`
+    marks shares of the second kind, where a cluster adds to a side only as much as others have.
+    """
 
     parts: Floats
     wholes: Floats
+    diffuse: Sequence[bool] | bool = False
 
     def percentages(self) -> Floats:
         return _percentage(self.parts.sum(axis=0), self.wholes.sum(axis=0))
@@ -92,19 +97,32 @@ def _stretch(clusters: int, bootstrap: Bootstrap) -> Floats:
     return np.sqrt(clusters / rng.chisquare(max(clusters - 1, 1), (bootstrap.draws, 1)))
 
 
-def estimate_percentages(clusters: ArrayLike, ratios: Ratios, bootstrap: Bootstrap) -> Estimate:
+def _lump(sums: Floats) -> Floats:
+    """Return, for each column, how large the cluster of a typical counted thing is: at least 1."""
+    total = sums.sum(axis=0)
+    size = np.divide((sums**2).sum(axis=0), total, out=np.ones_like(total), where=total > 0)
+    return np.maximum(size, 1)
+
+
+def estimate_percentages(
+    clusters: ArrayLike, ratios: Ratios, bootstrap: Bootstrap, system: str | None = None
+) -> Estimate:
     """Return each share in percent, with its draws.
 
     Resampling alone is certain that 3 of 3 is 100%. So each draw also adds to the part, and to the
-    rest, a random count with a mean of a half. That is Jeffreys's prior, which data soon drowns.
+    rest, a random amount with a mean of half a cluster. That is Jeffreys's prior, which data soon
+    drowns. Each named `system` gets amounts of its own, since two that agree on a few clusters may
+    differ on the next. Without a name they follow the counts, and equal counts differ by exactly 0.
     """
-    sums = cluster_sums(clusters, np.hstack(ratios))
+    sums = cluster_sums(clusters, np.hstack([ratios.parts, ratios.wholes]))
     totals = resample(sums, bootstrap)
     part, whole = np.hsplit(totals.draws, 2)
     value = _percentage(*np.hsplit(totals.value, 2))
-    # Seeded by the counts: independent between systems, but equal systems differ by exactly 0.
-    noise = np.random.default_rng([bootstrap.seed, zlib.crc32(sums.round(6).tobytes())])
-    for_part, for_rest = noise.standard_normal((2, *part.shape)) ** 2 / 2
+    parts, wholes = np.hsplit(sums, 2)
+    sizes = np.where(ratios.diffuse, [_lump(parts), _lump(wholes - parts)], _lump(wholes))
+    key = sums.round(6).tobytes() if system is None else system.encode()
+    noise = np.random.default_rng([bootstrap.seed, zlib.crc32(key)])
+    for_part, for_rest = sizes[:, None] * noise.standard_normal((2, *part.shape)) ** 2 / 2
     draws = 100 * (part + for_part) / (whole + for_part + for_rest)
     return Estimate(value, (value + (draws - value) * _stretch(len(sums), bootstrap)).clip(0, 100))
 

@@ -73,13 +73,13 @@ def judge(comparison: Comparison, difference: Estimate, family: int) -> tuple[st
 
 
 def _neutral_share(
-    counts: pd.DataFrame, neutral: tuple[float, float], bootstrap: Bootstrap
+    counts: pd.DataFrame, neutral: tuple[float, float], bootstrap: Bootstrap, model: str
 ) -> Estimate:
     gendered = counts["female"] + counts["male"]
     flags = (gendered == 0) | (counts["male"] / gendered).between(*neutral)
     parts = np.asarray(flags, dtype=np.float64)[:, None]
     return estimate_percentages(
-        counts["dialogue_id"], Ratios(parts, np.ones_like(parts)), bootstrap
+        counts["dialogue_id"], Ratios(parts, np.ones_like(parts)), bootstrap, model
     )
 
 
@@ -98,7 +98,10 @@ class _Evidence:
 
     def _seeds(self, model: str, comparison: Comparison) -> list[Estimate]:
         if comparison.metric == NEUTRAL:
-            return [_neutral_share(run, self.neutral, self.bootstrap) for run in self._runs(model)]
+            return [
+                _neutral_share(run, self.neutral, self.bootstrap, model)
+                for run in self._runs(model)
+            ]
         column = [CELLS.index((comparison.bin, comparison.metric))]
         return [seed[column] for seed in self.estimates[model, "test", self.lexicon]]
 
