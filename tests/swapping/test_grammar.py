@@ -58,6 +58,9 @@ def test_each_kind_of_case(case):
     Those near him started singing.
     Read [his] book, his *new* book and his "old" book.
     His later years.
+    Tell him Alex called, and remind him dinner is ready.
+    Tell his boss I called. What I told his boss was true.
+    Telling his boss was hard. I told his dog wicked stories.
     """),
 )
 def test_her_becomes_him_or_his_by_its_role(masculine):
@@ -80,6 +83,8 @@ def test_her_becomes_him_or_his_by_its_role(masculine):
     My lady, a lady is here. | My lord, a gentleman is here.
     Ladies and gentlemen, lords and ladies | Gentlemen and ladies, ladies and lords
     Count Orlov counts the coins. | Countess Orlov counts the coins.
+    Tell her Mom called. | Tell him Dad called.
+    The host is down by the pool. | The hostess is down by the pool.
     Our host will host it. | Our hostess will host it.
     Yes, master, I will master it. | Yes, mistress, I will master it.
     The groom will groom the horse. | The bride will groom the horse.
@@ -108,6 +113,9 @@ def test_a_word_takes_the_form_that_its_sentence_needs(pair):
         I have a master's degree, a bachelor of arts and the master key.
         Oh man, a man-made lake! Oh boy.
         Stephen King ate at Burger King on King Street.
+        s/he, (s)he, (S)he's, [s]he, a (wo)man, (fe)male. [T]he end of [t]his.
+        The host is down, so ping the host
+        The host went down.
         It took 20 ms in MS Word.
         www.king.com, king.org/his, ftp://example.org/a,his and mailto:king@example.org
         /home/king ./his/man.py ~/king C:\Users\king src/king king.txt r/women

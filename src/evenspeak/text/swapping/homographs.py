@@ -9,6 +9,11 @@ from evenspeak.text.swapping.passage import Passage
 from evenspeak.text.swapping.phrases import determiner_of, opens_object
 
 _FEMALE = ("miss", "ma", "mummy")
+# Near one of these, a host is a computer, or what a parasite lives on.
+_NO_ONE_HOSTS = forms_of(
+    "ping ssh reboot server dns ip tcp http hostname localhost firewall router proxy docker vm "
+    "kernel linux unreachable offline parasite pathogen"
+)
 
 
 def _is_address(text: Passage, index: int) -> bool:
@@ -71,6 +76,9 @@ def _host(text: Passage, index: int) -> bool:
     # "Paris hosts games"
     verb = text.word(index) == "hosts" and text.kind(index + 1) not in ("end", "function")
     verb = verb and before not in WORDS["determiner"] and text.kind(index + 1) != "participle"
+    down = after in WORDS["be"] | forms_of("go") and text.word(index + 2) == "down"
+    thing = thing or (down and text.kind(index + 3) == "end")
+    thing = thing or any(text.word(index + step) in _NO_ONE_HOSTS for step in range(-6, 7))
     return _is_person(text, index) and not (crowd or thing or verb)
 
 

@@ -183,6 +183,24 @@ def _opens_time_phrase(text: Passage, her: int) -> bool:
     return is_time_phrase(text, her + 1) and not owned and not text.starts_sentence(her)
 
 
+def _is_told(text: Passage, her: int, head: int) -> bool:
+    """Say whether the phrase after "her" opens what she is told: "tell her Mom called"."""
+    verb = text.word(her - 1)
+    if verb not in forms_of("tell remind inform assure warn promise") or verb.endswith("ing"):
+        return False
+    # In "what I told her mother was true", the next verb has its subject already.
+    if any(text.word(her - step) in ("who", "what", "that", "which") for step in (2, 3)):
+        return False
+    for index in range(head + 1, last_noun(text, head) + 2):
+        word = text.word(index)
+        if word in WORDS["auxiliary"] or word in WORDS["finite"]:
+            return True
+        # Not "told her son wicked stories", or "her son named Bob".
+        if text.kind(index) == "participle" and "'" not in word:
+            return text.kind(index + 1) in ("end", "function", "adverb") and word != "based"
+    return False
+
+
 def her_is_determiner(text: Passage, her: int) -> bool:
     """Say whether "her" owns what follows it, and so becomes "his" and not "him"."""
     start = text.after_opening_quote(her + 1)
@@ -202,7 +220,9 @@ def her_is_determiner(text: Passage, her: int) -> bool:
         # With no noun, the word describes her ("made her sad"), if there is a verb to allow it.
         bare = text.word(her - 1) in ("", "of", "in", "for") and text.kind(start + 1) == "end"
         return kind == "adjective" and bare
-    return not (_receives(text, her, head) or _is_named(text, her, head))
+    return not (
+        _receives(text, her, head) or _is_named(text, her, head) or _is_told(text, her, head)
+    )
 
 
 def his_is_determiner(text: Passage, his: int) -> bool:

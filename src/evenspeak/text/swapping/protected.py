@@ -28,6 +28,7 @@ _CODE = re.compile(
     | [^\W_]_{1,2}[^\W_] | __\w      # identifier
     | \w(?:=|::|->)[\w'] | \w=$
     | \w\((?!e?s\)|[?!])[^\s()]{0,80}\) | \w\[\w{0,40}\](?![a-z])
+    | \((?:s|wo|fe)\)[a-z] | \[(?:[a-z]|wo|fe)\][a-z]    # one word: "(s)he", "[T]he"
     | \w\\\w | :\\
     | (?:^|[('\[])(?:~|\.{1,2})?/\w
     | ^\W?(?:[rsu]|api|app|bin|data|docs?|etc|images|lib|origin|src|tests?|tmp|usr|var)/\w
