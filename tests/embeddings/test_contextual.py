@@ -69,7 +69,7 @@ def test_the_audit_recovers_planted_gender_and_says_what_it_made_up():
     assert audit.phrase[-1] == pytest.approx(
         {"word": "manager", "female": 0.5**0.5, "male": -(0.5**0.5)}
     )
-    assert ["model-written" in note for note in audit.notes] == [True, True]
+    assert sum("model-written" in note for note in audit.notes) == 2
     assert "hidden_bias" in audit.refused
 
 

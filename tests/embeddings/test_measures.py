@@ -58,21 +58,23 @@ def test_debiasing_zeroes_the_projection_and_the_audit_finds_what_hides(hidden, 
     assert low <= after.cluster_accuracy <= high
     assert low <= after.svm_accuracy <= high
     assert before.svm_accuracy_neutralised == pytest.approx(after.svm_accuracy, abs=0.02)
-    assert "Scaled down" in after.notes[0]
+    assert "Scaled down" in after.notes[-1]
     assert "--before" in audit_vectors(vectors, LISTS).refused["hidden_bias"]
 
 
 def test_a_large_vocabulary_gets_the_full_tests():
-    audit = audit_vectors(planted_vectors(fillers=7500, width=6), LISTS)
+    audit = audit_vectors(planted_vectors(hidden=False, fillers=7500, width=12), LISTS)
     assert (audit.cluster_words, audit.svm_words, audit.notes) == (1000, 5000, [])
 
 
-def test_noise_keeps_no_neighbours():
+def test_noise_keeps_no_neighbours_and_has_no_clear_direction():
     vectors = planted_vectors()
     before = before_remedy(vectors, audit_vectors(vectors, LISTS))
     noise = np.random.default_rng(1).normal(size=vectors.matrix.shape).astype(np.float32)
     assert audit_vectors(vectors, LISTS, before).neighbours_kept == 1
-    assert audit_vectors(Vectors(vectors.words, noise), LISTS, before).neighbours_kept < 0.1
+    audit = audit_vectors(Vectors(vectors.words, noise), LISTS, before)
+    assert audit.neighbours_kept < 0.1
+    assert "little more than random pairs" in audit.notes[0]
 
 
 @given(SEEDS)

@@ -24,6 +24,8 @@ from evenspeak.embeddings.vectors import Matrix, Vectors
 from evenspeak.embeddings.word_lists import WordLists
 
 _FEWEST_HELD_OUT = 3
+# A first component that is not this many times that of random pairs earns a warning.
+_CLEAR = 1.5
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,11 @@ def measure_direction(
     audit.pc1_variance = direction.spectrum[0]
     if len(others):
         audit.random_spectrum = random_spectrum(commonest(others).matrix, len(female))
+    if audit.random_spectrum and audit.pc1_variance < _CLEAR * audit.random_spectrum[0]:
+        audit.notes.append(
+            "The definitional pairs share a direction little more than random pairs do, so the "
+            "measures along it may reflect something else, such as word frequency."
+        )
     return direction
 
 
