@@ -11,6 +11,8 @@ from tests.cluster.one_node import CannotStartError, one_node_slurm
 from tests.studies import PROJECT, snakemake, tiny_config, write_study
 from tests.workflow.projects import copy_project, describe_cluster
 
+pytestmark = pytest.mark.xdist_group("placement")
+
 GPU_RULES = {"pretrain", "finetune", "generate", "generate_train", "probe", "sweep_finetune"}
 
 
@@ -40,6 +42,7 @@ def on_cluster(tmp_path_factory):
     describe_cluster(project, cpu_partition="all", gpu_partition="gpu-long", gpu_type="a100")
     arguments = ["all", "sweep", "--profile", "slurm", "--dry-run", "--set-resources"]
     arguments += ["score_replies:runtime=30", "probe:slurm_partition=spare"]
+    arguments += ["--resources", "runtime=20"]
     env = with_scontrol(project, "accounting_storage/none")
     return requests(snakemake(project, *arguments, project=project, env=env).stdout)
 
@@ -56,6 +59,13 @@ def test_each_queued_rule_gets_the_partition_of_its_kind_unless_it_names_one(on_
         "probe": "spare",
         "score_replies": "all",
     }
+
+
+def test_a_limit_on_runtime_caps_what_jobs_ask_for(on_cluster):
+    assert (on_cluster["finetune"]["runtime"], on_cluster["score_replies"]["runtime"]) == (
+        "10",
+        "20",
+    )
 
 
 @pytest.mark.parametrize(
