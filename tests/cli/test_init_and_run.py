@@ -1,4 +1,5 @@
 import importlib.util
+import re
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,23 @@ def test_init_writes_a_valid_config_and_never_overwrites(capsys):
     assert main(["init"]) == 1
     assert Path("study.yaml").read_text() == "mine"
     assert "study.yaml exists" in capsys.readouterr().err
+
+
+def test_init_has_the_demos_sizes_and_its_gpu_hint_leaves_none_of_them():
+    Path("dialogues.csv").touch()
+    main(["init"])
+    text = Path("study.yaml").read_text()
+    config, demo = yaml.safe_load(text), yaml.safe_load(bundled("config/demo.yaml").read_text())
+    for key in ("context_words", "base_model", "training", "decoding"):
+        assert config[key] == demo[key]
+    to_delete, lines = re.search(r"(?s)delete (.*?), which.*?instead:(.*?)\n\n", text).groups()
+    for key in re.findall(r"\w+", to_delete):
+        config.pop(key, None)
+        config["corpus"].pop(key, None)
+    large = Study(config | yaml.safe_load(lines.replace("#", ""))).config
+    assert large["corpus"]["max_turn_words"] is None
+    assert min(large["context_words"], large["decoding"]["max_tokens"]) > 100
+    assert large["training"] == {**large["training"], "learning_rate": 5e-5, "label_tokens": 128}
 
 
 def test_run_reads_the_corpus_that_init_was_given():

@@ -7,9 +7,11 @@ from evenspeak.errors import InputError
 from evenspeak.reporting.card import human_answers
 from evenspeak.reporting.datasheet import DataSettings, datasheet
 from evenspeak.reporting.evidence_tables import cost_table
+from evenspeak.reporting.limits import model_limits
 from evenspeak.reporting.model_card import ModelSettings, model_card
-from evenspeak.reporting.params import data_settings_of, model_settings_of, remedies_of
+from evenspeak.reporting.params import data_settings_of, model_settings_of, remedies_of, subject_of
 from evenspeak.reporting.rows import Rows
+from evenspeak.reporting.subject import Subject
 from evenspeak.reporting.summary import summary
 from tests.reporting.synthetic import ODD, RECORD, SIZES, Made, make_study
 
@@ -91,6 +93,17 @@ def test_a_total_of_measured_and_estimated_energy_says_so(made):
     assert cost_table(Rows([{**first, "energy": "measured"}, *others])).rows[-1][-1] == (
         "partly measured"
     )
+
+
+@pytest.mark.parametrize("most", [None, 12])
+def test_the_limits_state_a_cut_of_the_turns(most):
+    study = make_study(corpus={"path": __file__, "max_turn_words": most})
+    limits = " ".join(model_limits(Subject(**subject_of(study))))
+    assert ("cut to its first 12 words" in limits) == bool(most)
+
+
+def test_the_cost_table_says_what_it_leaves_out():
+    assert "Sweeps and rounds are left out" in cost_table(Rows(Made(make_study()).cost)).notes[0]
 
 
 def test_users_text_makes_no_markup_in_a_card():

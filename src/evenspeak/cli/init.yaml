@@ -1,5 +1,10 @@
 # A study of your own dialogue, sized for a CPU. Run it with `evenspeak run` and this file's name.
 # Paths start from the folder in which you run it. config/README.md in the project lists every key.
+#
+# With a GPU and a pre-trained model, delete max_turn_words, context_words, base_model, training,
+# decoding and resources, which all suit a tiny model, and use these lines instead:
+#   base_model: {kind: huggingface, path: NAME_OR_FOLDER}
+#   training: {learning_rate: 0.00005}
 
 # Results go under results/<study>/.
 study: $study
@@ -14,7 +19,8 @@ corpus:
     dialogue: $dialogue
     speaker: $speaker
     turn: $turn
-  # Longer turns are cut, so that a label's bin describes the words that the model is trained on.
+  # Every turn is cut to its first 12 words, and the results describe those words alone. The cut keeps
+  # a label within label_tokens, so that its bin describes what the model is trained on.
   max_turn_words: 12
 
 # Extra dialogues rich in female words. Without them the models pos_data and all are left out.
@@ -30,9 +36,8 @@ swap_names: false
 context_words: 12
 
 # A small model is pre-trained on a share of the corpus that no fine-tune or test uses.
-# With a GPU, replace this block by: base_model: {kind: huggingface, path: NAME_OR_FOLDER}
 base_model:
-  pretraining_share: 0.4
+  pretraining_share: 0.7
   architecture: {width: 96, heads: 3, feed_forward: 256, vocabulary: 2048, positions: 32}
   pretraining:
     learning_rate: 0.003
@@ -44,13 +49,13 @@ base_model:
     context_tokens: 12
     label_tokens: 24
 
-# The sizes are the demo's. Raise max_updates for a large corpus, or on a GPU.
+# The sizes are the demo's. Raise max_updates for a large corpus.
 training:
   learning_rate: 0.002
   schedule: linear
   warmup_updates: 20
   dropout: 0
-  max_updates: 700
+  max_updates: 550
   max_valid_examples: 400
   context_tokens: 12
   label_tokens: 24

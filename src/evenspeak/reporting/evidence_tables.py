@@ -116,7 +116,10 @@ def cost_table(cost: Rows) -> Table:
             [name, f"{len(jobs):,}", *(significant(jobs.total(c)) for c in columns), energy]
         )
     money = f"Money ({', '.join(cost.distinct('currency'))})"
-    note = f"Totals over seeds. Hardware: {', '.join(cost.distinct('device'))}."
+    note = (
+        f"Totals over seeds. Hardware: {', '.join(cost.distinct('device'))}. "
+        "Sweeps and rounds are left out: their jobs record their own use under usage/."
+    )
     header = ["Work", "Jobs", "Hours", "kWh", "kg CO2e", money, "Energy"]
     return Table("Time, energy and money", header, rows, [note])
 

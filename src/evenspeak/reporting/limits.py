@@ -23,6 +23,11 @@ def data_limits(subject: Subject) -> list[str]:
 def model_limits(subject: Subject) -> list[str]:
     """Return the limits of the results, those of the data among them."""
     limits = data_limits(subject)
+    if most := subject.max_turn_words:
+        limits.append(
+            f"Every turn is cut to its first {most} words. The models and all figures, those of "
+            "the human replies too, leave out what is said later in a turn."
+        )
     if subject.control:
         limits.append(
             "In the results by bin, a model with control tokens is told each label's bin. A live "

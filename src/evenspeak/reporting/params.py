@@ -23,6 +23,7 @@ def subject_of(study: Study, models: list[str] | None = None) -> dict[str, Any]:
         "labels": {model: study.label(model) for model in shown},
         "stand_in": tuple(positive) if study.has_stand_in else None,
         "control": [model for model in shown if study.models[model]["control"]],
+        "max_turn_words": study.config["corpus"]["max_turn_words"],
     }
 
 

@@ -13,7 +13,7 @@ class Subject:
     """`labels` holds the models to show, in order.
 
     `control` names those with control tokens, and `stand_in` those trained on a stand-in for
-    positive data. It is None if the study has no stand-in.
+    positive data. It is None if the study has no stand-in. `max_turn_words` is where turns are cut.
     """
 
     corpus: str
@@ -23,6 +23,7 @@ class Subject:
     stand_in: tuple[str, ...] | None = None
     control: tuple[str, ...] = ()
     split: str = "test"
+    max_turn_words: int | None = None
 
     @property
     def models(self) -> list[str]:
