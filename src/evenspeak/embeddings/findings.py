@@ -1,12 +1,16 @@
 """What an audit finds, and the rule by which it refuses a test."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 # A list is enough if half of it is left, or this many entries.
 _ENOUGH = 20
+
+
+class _Vocabulary(Protocol):
+    def __contains__(self, word: str, /) -> bool: ...
 
 
 class Refused(Exception):
@@ -65,7 +69,7 @@ class EmbeddingAudit:
         except Refused as refusal:
             self.refused[test] = str(refusal)
 
-    def present(self, name: str, words: Sequence[str], vocabulary: Container[str]) -> list[str]:
+    def present(self, name: str, words: Sequence[str], vocabulary: _Vocabulary) -> list[str]:
         """Return the words that `vocabulary` has, and list the others as missing from `name`."""
         if absent := [word for word in words if word not in vocabulary]:
             self.missing[name] = list(dict.fromkeys([*self.missing.get(name, []), *absent]))

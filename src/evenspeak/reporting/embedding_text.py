@@ -90,7 +90,7 @@ def audits_text(audits: Mapping[str, Audit]) -> str:
         preserve_whitespace=True,
         colalign=["left", *["right"] * len(columns)],
     )
-    later = (audit | {"professions": {}} for audit in map(dict, columns[1:]))
+    later: list[Audit] = [{**audit, "professions": {}} for audit in columns[1:]]
     remarks = dict.fromkeys(remark for a in (columns[0], *later) for remark in _remarks(a))
     key = "An accuracy of 0.5 is chance. Above it, gender can still be read from the vectors."
     lines = (textwrap.fill(line, _COLUMNS, subsequent_indent="  ") for line in (key, *remarks))
