@@ -23,6 +23,7 @@ def write_swapped(
     if str(path) == "-" and format in ("auto", "text") and columns == Columns():
         rewrite_standard_input(output, swap_lines)
     else:
-        sizes = rewrite_file(path, output, swapper.swap_turns, format, columns, swap_lines)
+        names = isinstance(swapper, GrammarSwapper) and swapper.swaps_names
+        sizes = rewrite_file(path, output, swapper.swap_turns, format, columns, swap_lines, names)
     fences.finish()
     return sizes

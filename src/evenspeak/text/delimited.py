@@ -3,7 +3,7 @@
 import csv
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -16,6 +16,10 @@ log = logging.getLogger(__name__)
 _DELIMITERS = ",\t;|"
 # A table of one column has no delimiter, and its commas are text. No text file holds this one.
 _NO_DELIMITER = "\0"
+_JOINED_LINES = (
+    "read a quoted cell over lines that could each be a row; if they are rows, put quotes round "
+    'the text and write "" inside'
+)
 _QUOTED = r'"(?:[^"]++|"")*+"'
 
 
@@ -61,6 +65,10 @@ def _cell_pattern(delimiter: str, quoted: bool, column: int) -> re.Pattern[str]:
     bare = rf"[^{between}\r\n]*+"
     cell = f"(?>{_QUOTED}|{bare})" if quoted else bare
     return re.compile(f"(?: *+{cell}{between}){{{column}}} *+({cell})")
+
+
+def _spans_lines(cells: Sequence[str]) -> bool:
+    return "\n" in (text := "".join(cells)) or "\r" in text
 
 
 class DelimitedTable:
@@ -132,13 +140,24 @@ class DelimitedTable:
         if not any('"' in line for line in self._body()) or not self._each_line_is_a_row():
             return True
         try:
-            rows = self._reader(self._body(), quoted=True)
-            # A cell that spans lines, each of which has all its cells, has swallowed those rows.
-            spans = sum("\n" in text or "\r" in text for text in map("".join, rows))
-            if not spans or self._width == 1:
-                return True
+            shapes = {
+                (len(cells), _spans_lines(cells))
+                for cells in self._reader(self._body(), quoted=True)
+                if filled(cells)
+            }
         except csv.Error:
             pass
+        else:
+            if self._width == 1 or not any(spans for _, spans in shapes):
+                return True
+            # A cell spans lines that could each be a row. Prose has commas, but it has no tabs,
+            # and EmpatheticDialogues never quotes.
+            whole = all(width == self._width for width, _ in shapes)
+            if whole and self._delimiter != "\t" and not self._allows_extra_cells:
+                rows = self._parse(self._body(), quoted=True)
+                first = next(row for row in rows if _spans_lines(row.cells))
+                self._file.note(_JOINED_LINES, f"line {first.line}")
+                return True
         log.info("%s has a row on each line, so its quotes are read as text.", self._file.name)
         return False
 
@@ -161,12 +180,15 @@ class DelimitedTable:
                     cells += [""] * (self._width - len(cells))
                 yield row
 
-    def with_cell(self, row: Row, column: int, text: str) -> str:
-        """Return the text of `row` with one cell changed, and every other byte as it was."""
-        if text == row.cells[column]:
-            return row.raw
-        match = _cell_pattern(self._delimiter, self._quoted, column).match(row.raw)
-        assert match, "csv has already found this cell"
-        if (self._quoted and match[1].startswith('"')) or self._delimiter in text:
-            text = '"' + text.replace('"', '""') + '"'
-        return row.raw[: match.start(1)] + text + row.raw[match.end(1) :]
+    def with_cells(self, row: Row, texts: Mapping[int, str]) -> str:
+        """Return the text of `row` with some cells changed, and every other byte as it was."""
+        raw = row.raw
+        for column, text in texts.items():
+            if text == row.cells[column]:
+                continue
+            match = _cell_pattern(self._delimiter, self._quoted, column).match(raw)
+            assert match, "csv has already found this cell"
+            quote = (self._quoted and match[1].startswith('"')) or self._delimiter in text
+            cell = '"' + text.replace('"', '""') + '"' if quote else text
+            raw = raw[: match.start(1)] + cell + raw[match.end(1) :]
+        return raw

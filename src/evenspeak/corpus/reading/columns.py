@@ -17,16 +17,25 @@ class Columns:
 
 USUAL_COLUMNS = Columns()
 
+# A row with a text, or one of the first, and also one of the second holds two turns.
+PROMPTS = ("prompt", "question", "instruction", "query", "user_message", "user_input")
+REPLIES = (
+    *("response", "reply", "answer", "completion", "output", "response_text", "reply_text"),
+    *("bot_response", "bot_message", "assistant_response", "assistant_message"),
+)
+# Replies in ParlAI, and classes elsewhere.
+LABELS = ("labels", "eval_labels")
 # Two names of one rank make a table ambiguous. Case, spaces and punctuation do not count.
 TEXT_RANKS = (
     ("text", "utterance", "content", "message"),
     ("utterance_text", "message_text", "message_content", "message_body", "turn_text", "msg"),
     ("utt", "body", "speech", "sentence", "utterances", "transcript"),
+    PROMPTS,
     ("value", "parts", "persona"),
     ("line", "dialogue", "dialog"),
 )
 _KINDS = ("conversation", "conv", "convo", "dialogue", "dialog", "dial", "chat", "thread")
-_DIALOGUE = (
+DIALOGUE_NAMES = (
     *(f"{kind}_id" for kind in (*_KINDS, "session", "episode", "ticket", "call", "scene")),
     *(f"{kind}_{suffix}" for kind in _KINDS for suffix in ("no", "number", "idx", "index")),
     *_KINDS,
@@ -45,9 +54,18 @@ _TURN = (
     ),
     *("turn_id", "position", "order", "sequence", "seq", "timestamp", "created_at", "sent_at"),
 )
+# These often hold something else: a score, a line's number, a count that restarts each season.
+WEAK_NAMES = {
+    "text": ("value", "line", "dialogue", "dialog"),
+    "dialogue": ("episode_id", "scene_id", "session", "episode", "scene", "id"),
+}
 
 # Only under these keys: a `speaker` called SYSTEM is the assistant in task-oriented corpora.
-_ROLE_KEYS = ("role", "from")
+CHAT_ROLE_KEYS = ("role", "from")
+_ROLE_KEYS = (
+    *CHAT_ROLE_KEYS,
+    *("sender_role", "author_role", "sender_type", "author_type", "sender", "author"),
+)
 NOT_SPEECH = frozenset(
     {"system", "developer", "tool", "function", "function_call", "observation", "ipython"}
     | {"tool_call", "tool_result", "tool_response", "function_response", "function_call_output"}
@@ -55,8 +73,12 @@ NOT_SPEECH = frozenset(
 ROLE = Field("role", ranked(_ROLE_KEYS))
 
 
+def how_to_name(field: str) -> str:
+    return f"Name it with --{field}-column, or with `columns.{field}` in a config."
+
+
 def _field(name: str, chosen: str | None, usual: tuple[tuple[str, ...], ...]) -> Field:
-    remedy = f"Name it with --{name}-column, or with `columns.{name}` in a config."
+    remedy = how_to_name(name)
     return Field(name, ((chosen,),) if chosen else usual, bool(chosen) or name == "text", remedy)
 
 
@@ -64,7 +86,7 @@ def dialogue_fields(columns: Columns) -> list[Field]:
     """Return what to look for in a table with a row for each turn."""
     return [
         _field("text", columns.text, TEXT_RANKS),
-        _field("dialogue", columns.dialogue, ranked(_DIALOGUE)),
+        _field("dialogue", columns.dialogue, ranked(DIALOGUE_NAMES)),
         _field("speaker", columns.speaker, ranked(_SPEAKER)),
         _field("turn", columns.turn, ranked(_TURN)),
     ]

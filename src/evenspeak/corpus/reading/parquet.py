@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evenspeak.corpus.reading.columns import ROLE, Columns, dialogue_fields
+from evenspeak.corpus.reading.columns import LABELS, REPLIES, ROLE, Columns, dialogue_fields
+from evenspeak.corpus.reading.doubts import is_one_of, may_be_speech
 from evenspeak.corpus.reading.passages import Passage, SwapTurns, rendered
 from evenspeak.corpus.reading.shapes import ShapeReader, turn_list_keys
 from evenspeak.text.decoding import InputFile
@@ -48,14 +49,18 @@ def parquet_records(file: InputFile, fields: Sequence[Field]) -> Iterator[dict[s
 
 
 def _wanted(file: InputFile, schema: pa.Schema, columns: Columns) -> list[str]:
-    """Return the columns to read, the one that holds the speech first."""
+    """Return the columns to read: the speech, then others that the reader uses or warns of."""
     fields = dialogue_fields(columns)
+    doubtful = [name for name in schema.names if may_be_speech(name) or name in LABELS]
     for name in turn_list_keys(tuple(schema.names)):
         if pa.types.is_nested(schema.field(name).type):
             others = [other for other in schema.names if other != name]
-            return [name, *_matched(file, others, fields[1:2]).values()]
+            return [name, *_matched(file, others, fields[1:2]).values(), *doubtful]
     names = _matched(file, schema.names, fields) | _matched(file, schema.names, [ROLE])
-    return list(dict.fromkeys([names["text"], *names.values()]))
+    # Whether a weak name is in doubt depends on there being any other.
+    spare = [name for name in schema.names if name not in names.values()]
+    cheap = [name for name in spare if not pa.types.is_nested(schema.field(name).type)]
+    return list(dict.fromkeys([names["text"], *names.values(), *doubtful, *cheap[:1]]))
 
 
 def _passages(reader: ShapeReader, batch: pa.RecordBatch, start: int) -> Iterator[Passage]:
@@ -78,12 +83,16 @@ def rewrite_parquet(file: InputFile, columns: Columns, change: SwapTurns, output
     reader = ShapeReader(file, columns)
     with _open(file) as table, pq.ParquetWriter(output, schema := table.schema_arrow) as writer:
         wanted = _wanted(file, schema, columns)
-        speech, start = schema.field(wanted[0]), 1
+        spoken = [wanted[0], *(name for name in wanted[1:] if is_one_of(name, REPLIES))]
+        start = 1
         group: list[pa.RecordBatch] = []
         for batch in table.iter_batches(_BATCH_ROWS):
-            rows = rendered(_passages(reader, batch.select(wanted), start), change)
-            column = pa.array([row[speech.name] for row in rows], speech.type)
-            group.append(batch.set_column(schema.get_field_index(speech.name), speech, column))
+            rows = list(rendered(_passages(reader, batch.select(wanted), start), change))
+            changed = batch
+            for speech in map(schema.field, spoken):
+                column = pa.array([row[speech.name] for row in rows], speech.type)
+                changed = changed.set_column(schema.get_field_index(speech.name), speech, column)
+            group.append(changed)
             start += len(batch)
             if sum(held.nbytes for held in group) > _GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(group, schema))

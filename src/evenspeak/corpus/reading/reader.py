@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from evenspeak.corpus.dialogues import Dialogue
 from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
+from evenspeak.corpus.reading.rows import storable
 from evenspeak.corpus.reading.stream import read_passages
 
 log = logging.getLogger(__name__)
@@ -21,26 +22,23 @@ class _Turn(NamedTuple):
     text: str
     speaker: str | None
     position: str
-
-
-def _storable(text: str) -> str:
-    # JSON can spell half of an emoji, which no UTF-8 file can hold.
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    # The second turn of a row has the position of the first.
+    opens_row: bool
 
 
 def _tidy(text: str) -> str:
     """Undo what depends on how a file was saved, so that a model sees the same text."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _storable(text)).replace("\xa0", " ")
+        text = unicodedata.normalize("NFC", storable(text)).replace("\xa0", " ")
     return text.strip().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _dialogue(name: str | None, turns: Sequence[_Turn]) -> Dialogue:
     texts = tuple(_tidy(turn.text) for turn in turns)
-    speakers = tuple(turn.speaker and _storable(turn.speaker) for turn in turns)
+    speakers = tuple(turn.speaker and storable(turn.speaker) for turn in turns)
     # An id decides the split. One made from the content survives the adding of other dialogues.
     name = name or hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
-    return Dialogue(_storable(name), texts, speakers if any(speakers) else ())
+    return Dialogue(storable(name), texts, speakers if any(speakers) else ())
 
 
 def _number(position: str) -> float:
@@ -56,7 +54,8 @@ def _time(position: str) -> float:
 
 def _in_order(turns: list[_Turn]) -> list[_Turn] | None:
     """Return the turns by number or time, or None where that order is in doubt."""
-    if len(turns) == 1 or not any(turn.position for turn in turns):
+    rows = sum(turn.opens_row for turn in turns)
+    if rows == 1 or not any(turn.position for turn in turns):
         return turns
     parse: Callable[[str], float]
     for parse in (_number, _time):
@@ -65,7 +64,7 @@ def _in_order(turns: list[_Turn]) -> list[_Turn] | None:
         except ValueError:
             continue
         # Numbers that start again mean two dialogues under one id. Sorting would shuffle them.
-        if parse is _number and len(set(keys)) < len(keys) and max(keys) < 10**9:
+        if parse is _number and len(set(keys)) < rows and max(keys) < 10**9:
             return turns if keys == sorted(keys) else None
         return [turns[index] for index in sorted(range(len(turns)), key=keys.__getitem__)]
     return None
@@ -75,8 +74,8 @@ def _dialogues(path: str | Path, format: str, columns: Columns) -> Iterator[Dial
     # A dialogue's rows may lie anywhere in a table, so they wait for its end.
     waiting: dict[Hashable, tuple[str | None, list[_Turn]]] = {}
     for passage in read_passages(path, format, columns):
-        said = zip(passage.turns, passage.speakers, strict=True)
-        turns = [_Turn(text, speaker, passage.position) for text, speaker in said]
+        said = enumerate(zip(passage.turns, passage.speakers, strict=True))
+        turns = [_Turn(text, speaker, passage.position, not at) for at, (text, speaker) in said]
         if passage.part_of is None:
             yield _dialogue(passage.dialogue_id, turns)
         else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from evenspeak.corpus.reading.formats import detect_container
 from evenspeak.corpus.reading.json_stream import json_records
-from evenspeak.corpus.reading.rows import cell_text, unescape_commas
+from evenspeak.corpus.reading.rows import cell_text, storable, unescape_commas
 from evenspeak.text.decoding import InputFile, open_input
 from evenspeak.text.delimited import DelimitedTable
 from evenspeak.text.headers import Field, match_columns, ranked, recognised
@@ -68,21 +68,26 @@ def _text(file: InputFile, number: int, field: str, value: Any) -> str:
         raise file.error(
             f"row {number}", f"the {field} holds several values. Save one text in each cell."
         )
-    return unescape_commas(cell_text(value))
+    return storable(unescape_commas(cell_text(value)))
 
 
 def read_records(
     path: str | Path,
     required: Mapping[str, Sequence[str]],
     optional: Mapping[str, Sequence[str]] | None = None,
+    *,
+    prefer_first: bool = True,
 ) -> Iterator[dict[str, str]]:
     """Yield the wanted fields of each row of a CSV, TSV, xlsx, parquet or JSON table.
 
     Each field maps to the column names that it may have, the preferred one first. An empty cell
-    comes back as "". An optional field that has no column is left out.
+    comes back as "". An optional field that has no column is left out. Without `prefer_first`,
+    two columns that could hold a required field are refused as ambiguous.
     """
     fields = [
         Field(name, ranked(names), name in required)
+        if prefer_first or name not in required
+        else Field(name, (tuple(names),), required=True, remedy="Rename all but one.")
         for name, names in {**required, **(optional or {})}.items()
     ]
     with open_input(path) as file:

@@ -8,9 +8,11 @@ import pickle
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -30,6 +32,9 @@ from evenspeak.text.decoding import (
 )
 
 log = logging.getLogger(__name__)
+
+# How many ids are remembered, so that memory does not grow with the file.
+_RECENT_DIALOGUES = 100_000
 
 
 @contextmanager
@@ -98,6 +103,26 @@ def _write_text(
         sink.write(text.encode(file.encoding, "backslashreplace"))
 
 
+def _warn_if_interleaved(file: InputFile, format: str, columns: Columns) -> None:
+    notes = dict(file.notes)
+    recent: OrderedDict[Hashable, None] = OrderedDict()
+    rows = (passage for passage in passages_of(file, format, columns) if passage.texts)
+    for part_of, run in groupby(rows, key=attrgetter("part_of")):
+        if part_of is not None and part_of in recent:
+            log.warning(
+                "%s: dialogue %r comes back after other rows. Each stretch of it is swapped alone, "
+                "so a name such as Will may change in one and stay in another. Sort the rows by "
+                "dialogue first.",
+                *(file.name, next(run).dialogue_id),
+            )
+            break
+        recent[part_of] = None
+        if len(recent) > _RECENT_DIALOGUES:
+            recent.popitem(last=False)
+    # The file is read again, and would count each note twice.
+    file.notes = notes
+
+
 def rewrite_file(
     path: str | Path,
     output: Path | None,
@@ -105,10 +130,12 @@ def rewrite_file(
     format: str = "auto",
     columns: Columns = USUAL_COLUMNS,
     change_lines: SwapTurns | None = None,
+    whole_dialogues: bool = False,
 ) -> tuple[int, int]:
     """Copy a file to `output`, or to standard output, passing each dialogue through `change`.
 
     Plain text goes through `change_lines` instead, if it is given. `output` may be the file itself.
+    If `change` needs `whole_dialogues`, warn of one whose rows lie apart.
     Return how many texts were read, and how many changed.
     """
     read = changed = 0
@@ -126,6 +153,8 @@ def rewrite_file(
         named = format_named(Path(output.name.removesuffix(".gz")).suffix) if output else None
         if named not in (None, format, format_named(file.suffix), "text"):
             log.warning("%s is written as %s, like its source, whatever its name.", output, format)
+        if whole_dialogues and format in ("csv", "xlsx", "parquet", "json"):
+            _warn_if_interleaved(file, format, columns)
         write = _write_binary if format in ("xlsx", "parquet", "light") else _write_text
         with _sink(output, file.gzipped and not file.name.lower().endswith(".gz")) as sink:
             write(file, format, columns, counted, sink)

@@ -6,13 +6,18 @@ from functools import lru_cache, partial
 from typing import Any
 
 from evenspeak.corpus.reading.columns import (
+    CHAT_ROLE_KEYS,
+    LABELS,
     NOT_SPEECH,
+    PROMPTS,
     ROLE,
     TEXT_RANKS,
     Columns,
     dialogue_fields,
 )
+from evenspeak.corpus.reading.doubts import is_one_of, note_unread, reply_among, settle_columns
 from evenspeak.corpus.reading.json_stream import Record, json_records, with_new_strings
+from evenspeak.corpus.reading.parts import Slot, text_slots
 from evenspeak.corpus.reading.passages import Passage, verbatim
 from evenspeak.corpus.reading.rows import (
     NO_TEXT_NOTE,
@@ -25,8 +30,6 @@ from evenspeak.corpus.reading.rows import (
 from evenspeak.text.decoding import InputFile
 from evenspeak.text.headers import Field, match_columns, plain_name, ranked, recognised
 
-# Where a piece of text is kept: a dict and its key, or a list and an index.
-_Slot = tuple[Any, Any]
 _Keys = tuple[str, ...]
 # Takes a record's changed value, or None if it is as it was, and returns what to write.
 _Render = Callable[[Any], Any]
@@ -35,7 +38,6 @@ _TURN_LISTS = (
     *("messages", "conversations", "conversation", "turns", "dialogue", "dialog", "utterances"),
     *("chat", "log", "contents"),
 )
-_TEXT_PARTS = (None, "text", "input_text", "output_text")
 _SHAPES = (
     "A record is a list of turns, an object with such a list under `messages`, `conversations` "
     "or `turns`, or an object with `text`."
@@ -59,27 +61,13 @@ def _turn_list(value: Any) -> list[Any] | None:
     return None
 
 
-def _slots(holder: Any, key: Any) -> Iterator[_Slot]:
-    """Yield the text of a message's content, which may be a list of parts."""
-    value = holder[key]
-    if isinstance(value, list):
-        for index in range(len(value)):
-            yield from _slots(value, index)
-    elif isinstance(value, dict):
-        names = [n for n in ("text", "parts", "content", "value") if value.get(n) is not None]
-        if names and value.get("type") in _TEXT_PARTS:
-            yield from _slots(value, names[0])
-    elif cell_text(value).strip():
-        yield holder, key
-
-
 def _name(value: Any) -> str:
     if isinstance(value, dict):
         value = value.get("role") or value.get("name") or value.get("id")
     return cell_text(value).strip()
 
 
-def _put(slots: Sequence[_Slot], root: list[Any], render: _Render, texts: Sequence[str]) -> Any:
+def _put(slots: Sequence[Slot], root: list[Any], render: _Render, texts: Sequence[str]) -> Any:
     changed = False
     for (holder, key), text in zip(slots, texts, strict=True):
         old = holder[key]
@@ -95,7 +83,8 @@ class ShapeReader:
         self._file, self._columns, self._labels = file, columns, labels
         self.row_fields = text, dialogue, speaker, _ = dialogue_fields(columns)
         # ShareGPT has `text` beside `value` in some messages.
-        usual_text = ranked(("content", "value", *(name for rank in TEXT_RANKS for name in rank)))
+        usual = (name for rank in TEXT_RANKS if rank != PROMPTS for name in rank)
+        usual_text = ranked(("content", "value", *usual))
         self._wanted: dict[str, list[Field]] = {
             "row": self.row_fields,
             "dialogue": [dialogue],
@@ -111,10 +100,55 @@ class ShapeReader:
         self._table: Hashable = None
         self._grouper = RowGrouper()
 
-    def _match_keys(self, kind: str, keys: _Keys) -> dict[str, str]:
+    def _match_keys(self, kind: str, keys: _Keys, in_array: bool = False) -> dict[str, str]:
         found = match_columns(keys, self._wanted[kind], self._file, self._place)
         found |= match_columns(keys, [ROLE], self._file, self._place)
+        if kind == "row":
+            names = {field: keys[index] for field, index in found.items()}
+            # In an array of chat messages, a bare `id` names the message.
+            chat = in_array and is_one_of(names.get("role", ""), CHAT_ROLE_KEYS)
+            if chat and names.get("dialogue") == "id" != self._columns.dialogue:
+                del found["dialogue"]
+            found = settle_columns(self._file, keys, found, self._columns, self._place)
+        elif kind == "dialogue":
+            if (reply := reply_among(self._file, keys, self._place)) is not None:
+                found["reply"] = reply
+            note_unread(self._file, (k for at, k in enumerate(keys) if at != reply), self._place)
+        elif "text" in found:
+            note_unread(self._file, (k for k in keys if k != keys[found["text"]]), self._place)
         return {field: keys[index] for field, index in found.items()}
+
+    def _slots(self, holder: Any, key: Any) -> list[Slot]:
+        what = "left out parts of messages that are not speech, such as images and thinking"
+        return list(text_slots(holder, key, lambda: self._file.note(what, self._place)))
+
+    def _reply(self, record: dict[str, Any], keys: dict[str, str]) -> list[tuple[list[Slot], str]]:
+        """Return the turn that a record keeps apart from its text or its list, if there is one."""
+        if "reply" not in keys:
+            return []
+        if isinstance(record[keys["reply"]], dict | list):
+            raise self._file.error(
+                self._place,
+                f"{keys['reply']!r} is not one text, so it is ambiguous what the reply is. Save "
+                "the reply there as text, or rename the key to leave it out.",
+            )
+        if not (slots := self._slots(record, keys["reply"])):
+            self._file.note(NO_TEXT_NOTE, self._place)
+        return [(slots, "")]
+
+    def _check_labels(self, message: dict[str, Any]) -> None:
+        for key in LABELS:
+            labels = message.get(key)
+            if not isinstance(labels[0] if labels and isinstance(labels, list) else labels, str):
+                continue
+            if not self._columns.text:
+                raise self._file.error(
+                    self._place,
+                    f"it is ambiguous whether {key!r} holds a reply or a class. Save a reply as "
+                    "text under `response`, or read the text alone with --text-column "
+                    "(`columns.text` in a config).",
+                )
+            self._file.note(f"{key!r} is neither read nor swapped", self._place)
 
     def is_record(self, value: Any) -> bool:
         if isinstance(value, list):
@@ -132,20 +166,22 @@ class ShapeReader:
             return any(_turn_list(first) for first in firsts)
         return any(first and self.is_record(first) for first in firsts)
 
-    def _message(self, message: dict[str, Any], keys: dict[str, str]) -> tuple[list[_Slot], str]:
+    def _message(self, message: dict[str, Any], keys: dict[str, str]) -> tuple[list[Slot], str]:
         speaker = _name(message[keys["speaker"]]) if "speaker" in keys else ""
         if "role" in keys and _name(message[keys["role"]]).lower() in NOT_SPEECH:
             self._file.note(NOT_SPEECH_NOTE, self._place)
             return [], speaker
-        slots = list(_slots(message, keys["text"])) if "text" in keys else []
+        slots = self._slots(message, keys["text"]) if "text" in keys else []
         if self._labels:
-            for key in message.keys() & {"labels", "eval_labels"}:
-                slots += _slots(message, key)
+            for key in message.keys() & LABELS:
+                slots += self._slots(message, key)
+        elif not message.keys().isdisjoint(LABELS):
+            self._check_labels(message)
         if not slots:
             self._file.note(NO_TEXT_NOTE, self._place)
         return slots, speaker
 
-    def _turn(self, turns: list[Any], index: int) -> tuple[list[_Slot], str]:
+    def _turn(self, turns: list[Any], index: int) -> tuple[list[Slot], str]:
         turn = turns[index]
         if isinstance(turn, dict):
             keys = self._keys("message", tuple(turn))
@@ -167,12 +203,12 @@ class ShapeReader:
                 )
             messages = [self._turn(turn, i) for i in range(len(turn))]
             return [s for slots, _ in messages for s in slots], messages[0][1] if turn else ""
-        if not (slots := list(_slots(turns, index))):
+        if not (slots := self._slots(turns, index)):
             self._file.note(NO_TEXT_NOTE, self._place)
         return slots, ""
 
     def _passage(
-        self, said: Sequence[tuple[list[_Slot], str]], root: list[Any], render: _Render, *rest: Any
+        self, said: Sequence[tuple[list[Slot], str]], root: list[Any], render: _Render, *rest: Any
     ) -> Passage:
         slots, texts, turns, speakers = [], [], [], []
         for own, speaker in said:
@@ -187,7 +223,7 @@ class ShapeReader:
     def _row(self, row: dict[str, Any], render: _Render, key: str | None) -> Passage:
         names = tuple(row)
         calls_a_tool = not self._is_row(names) and "role" in self._keys("message", names)
-        keys = self._keys("message" if calls_a_tool else "row", names)
+        keys = self._keys("message" if calls_a_tool else "row", names, bool(self._table))
         name, speaker, position = [
             row[keys[field]] if field in keys else None for field in ("dialogue", "speaker", "turn")
         ]
@@ -199,18 +235,10 @@ class ShapeReader:
                 "this holds a list for each column. Save an object for each row, as pandas does "
                 "with orient='records'.",
             )
-        # In an array of chat messages, a bare `id` names the message.
-        if (
-            self._table
-            and "role" in keys
-            and keys.get("dialogue") == "id" != self._columns.dialogue
-        ):
-            name = None
         position = cell_text(position).strip()
-        dialogue_id, part_of = self._grouper.place(_name(name), position)
-        return self._passage(
-            [self._message(row, keys)], [row], render, dialogue_id or key, part_of, position
-        )
+        dialogue_id, part_of = self._grouper.place(_name(name), position, "reply" in keys)
+        said = [self._message(row, keys), *self._reply(row, keys)]
+        return self._passage(said, [row], render, dialogue_id or key, part_of, position)
 
     def passage(
         self,
@@ -232,6 +260,8 @@ class ShapeReader:
             if not turns:
                 self._file.note("left out dialogues with no turns", place)
             said = [self._turn(turns, index) for index in range(len(turns))]
+            if isinstance(value, dict):
+                said += self._reply(value, keys)
             own_key = None if table else key
             return self._passage(said, [value], render, name or own_key)
         if isinstance(value, dict):

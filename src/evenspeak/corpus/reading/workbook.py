@@ -5,7 +5,7 @@ import shutil
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -112,17 +112,21 @@ def workbook_records(file: InputFile, fields: Sequence[Field]) -> Iterator[dict[
             yield {field: cells[column] for field, column in sheet.columns.items()}
 
 
-def _edit(member: str, reference: str, old: str, new: str) -> tuple[str, str, str] | None:
-    return None if new == old else (member, reference, new)
+def _edits(
+    member: str, row: int, cells: Sequence[str], texts: Mapping[int, str]
+) -> list[tuple[str, str, str]]:
+    return [
+        (member, f"{get_column_letter(column + 1)}{row}", text)
+        for column, text in texts.items()
+        if text != cells[column]
+    ]
 
 
 def workbook_passages(file: InputFile, columns: Columns) -> Iterator[Passage]:
     for sheet in _sheets(file, dialogue_fields(columns)):
-        reader = RowReader(file, sheet.header, sheet.columns, sheet.place)
-        letter = get_column_letter(reader.text_column + 1)
+        reader = RowReader(file, sheet.header, sheet.columns, columns, sheet.place)
         for number, cells in sheet.rows:
-            put = partial(_edit, sheet.member, f"{letter}{number}", cells[reader.text_column])
-            yield reader.passage(number, cells, put)
+            yield reader.passage(number, cells, partial(_edits, sheet.member, number, cells))
 
 
 def _edit_cell(file: InputFile, edits: dict[str, str], cell: re.Match[bytes]) -> bytes:
@@ -159,7 +163,8 @@ def rewrite_workbook(file: InputFile, columns: Columns, change: SwapTurns, outpu
     memory, and lose charts, images and the values of formulas.
     """
     edits: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for member, reference, text in filter(None, rendered(workbook_passages(file, columns), change)):
+    rows = rendered(workbook_passages(file, columns), change)
+    for member, reference, text in chain.from_iterable(rows):
         edits[member][reference] = text
     with (
         file.unpacked() as path,

@@ -29,6 +29,7 @@ class GrammarSwapper:
         extra = read_list("swap_extra.tsv")
         self._counterparts = core_counterparts() | {r["word"]: r["counterpart"] for r in extra}
         self._homographs = frozenset(row["word"] for row in extra if row["when"] == "person")
+        self.swaps_names = names
         self._names = name_counterparts() if names else {}
         self._listed = frozenset(self._counterparts) | frozenset(self._names)
         # A run of plain letters from each word: a text with none of them needs no parsing.
