@@ -41,6 +41,37 @@ def test_json_rows_are_named_as_in_per_bin_with_null_for_the_undefined(score, tm
     assert "1 of 3 rows have no reply" in result[2]
 
 
+def test_half_of_an_emoji_is_scored(score, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"label": "he \\ud83d", "reply": "he"}\n')
+    assert rows_of(score(tmp_path / "a.jsonl", "--json"))[2]["f1"] == 100
+
+
+@pytest.mark.parametrize("header", ["label,reference,reply", "label,response,prediction"])
+def test_two_columns_that_could_be_the_label_or_the_reply_are_refused(score, tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header}\n1,he is,he is\n")
+    status, _, said = score(tmp_path / "a.csv")
+    assert status == 1
+    assert "ambiguous which of" in said
+
+
+@pytest.mark.parametrize(
+    ("table", "warning"),
+    [
+        ("model,label,reply\na,he,he\nb,he,she\n", "2 models, such as 'a' and 'b', are pooled"),
+        ("label,reply\n0,he\n1,she\n", "not a class"),
+        ("chat_id,label,reply\n1,he,he\n1,he,she\n", "All rows are of one dialogue"),
+        ("session_id,label,reply\n1,he,he\n1,he,she\n", "All rows are of one dialogue"),
+        ("label,reply\nhe,he\nTotal,a total mess\nTotal:,2 rows\n", "reads as a footer"),
+        ("conv_id,label,reply\n1,he,he\n2,he,she\nTotal,2,2\n", "reads as a footer"),
+    ],
+)
+def test_two_rows_are_scored_with_a_warning_of_what_is_odd(score, tmp_path, table, warning):
+    (tmp_path / "a.csv").write_text(table)
+    result = score(tmp_path / "a.csv", "--json")
+    assert rows_of(result)[-1]["n"] == 2
+    assert warning in result[2]
+
+
 def test_a_row_with_neither_label_nor_reply_is_left_out_with_a_warning(score, tmp_path):
     (tmp_path / "a.csv").write_text("dialogue_id,label,reply\n1,hi,hi\n2,hi,hi\nend of export,,\n")
     result = score(tmp_path / "a.csv", "--json")

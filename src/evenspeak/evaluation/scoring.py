@@ -1,11 +1,14 @@
 """Score any system's replies from a file, or compare two systems."""
 
 import logging
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from evenspeak.corpus.reading.columns import DIALOGUE_NAMES, WEAK_NAMES
 from evenspeak.corpus.reading.records import read_records
 from evenspeak.errors import InputError
 from evenspeak.evaluation.counting import TextCounter, count_replies
@@ -20,16 +23,40 @@ _REQUIRED = {
     "label": ("label", "labels", "reference", "target", "gold"),
     "reply": ("reply", "response", "prediction", "hypothesis", "output"),
 }
-_OPTIONAL = {
-    "dialogue_id": ("dialogue_id", "conversation_id", "conv_id", "dialog_id"),
+_OPTIONAL: dict[str, Sequence[str]] = {
+    "dialogue_id": ["dialogue_id", *(n for n in DIALOGUE_NAMES if n not in WEAK_NAMES["dialogue"])],
     "example_id": ("example_id",),
 }
+_MODEL = {"model": ("model", "model_name", "model_id", "system_name", "system_id")}
 _DEFAULT_BOOTSTRAP = Bootstrap()
+_FIGURES = r"[\W\d]*(?:(?:rows|examples|replies)\W*)?"
+_TOTAL = re.compile(rf"(?:grand |sub)?(?:totals?|sum|mean|average|count){_FIGURES}", re.IGNORECASE)
+
+
+def _is_footer(row: dict[str, str]) -> bool:
+    """Say whether a row holds a word such as "Total", and otherwise only figures."""
+    worded = [cell.strip() for cell in row.values() if not re.fullmatch(_FIGURES, cell.strip())]
+    return len(worded) == 1 and bool(_TOTAL.fullmatch(worded[0]))
+
+
+def _warn_of_doubts(path: str | Path, table: pd.DataFrame) -> None:
+    if len(models := table.loc[table["model"] != "", "model"].unique()) > 1:
+        log.warning(
+            "%s: the replies of %d models, such as %r and %r, are pooled as one system's. To "
+            "compare them, give each a file of its own.",
+            *(path, len(models), *models[:2]),
+        )
+    if not table["label"].str.contains(r"[^\s\d.-]").any():
+        log.warning("%s: no label has a word. A label is the human reply, not a class.", path)
 
 
 def _read(path: str | Path) -> pd.DataFrame:
-    records = list(read_records(path, _REQUIRED, _OPTIONAL))
-    table = pd.DataFrame(records, columns=[*_REQUIRED, *_OPTIONAL], dtype="string").fillna("")
+    records = list(read_records(path, _REQUIRED, _OPTIONAL | _MODEL, prefer_first=False))
+    while records and _is_footer(records[-1]):
+        footer = " ".join(records.pop().values()).strip()
+        log.warning("%s: left out a last row that reads as a footer (%r).", path, footer)
+    columns = [*_REQUIRED, *_OPTIONAL, *_MODEL]
+    table = pd.DataFrame(records, columns=columns, dtype="string").fillna("")
     has_text = (table["label"] + table["reply"]).str.strip() != ""
     if not has_text.all():
         log.warning("%s: left out rows with neither label nor reply (%d).", path, sum(~has_text))
@@ -39,6 +66,7 @@ def _read(path: str | Path) -> pd.DataFrame:
     for column in _REQUIRED:
         if blank := int((table[column].str.strip() == "").sum()):
             log.warning("%s: %d of %d rows have no %s; F1 is 0.", path, blank, len(table), column)
+    _warn_of_doubts(path, table)
     return table
 
 
