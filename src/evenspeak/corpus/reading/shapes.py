@@ -113,7 +113,10 @@ class ShapeReader:
         elif kind == "dialogue":
             if (reply := reply_among(self._file, keys, self._place)) is not None:
                 found["reply"] = reply
-            note_unread(self._file, (k for at, k in enumerate(keys) if at != reply), self._place)
+                note_unread(self._file, keys[:reply] + keys[reply + 1 :], self._place)
+            # ChitChat's `prompt` is the topic that its speakers were given.
+            elif not {"prompt", "ratings", "start"} <= set(keys):
+                note_unread(self._file, keys, self._place)
         elif "text" in found:
             note_unread(self._file, (k for k in keys if k != keys[found["text"]]), self._place)
         return {field: keys[index] for field, index in found.items()}
