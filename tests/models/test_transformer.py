@@ -49,6 +49,16 @@ def test_an_examples_loss_does_not_depend_on_its_neighbours(model, batch):
         torch.testing.assert_close(model(batch), alone, atol=1e-4, rtol=1e-4)
 
 
+def test_long_contexts_give_the_same_loss_one_by_one_as_padded(model, monkeypatch):
+    random = np.random.default_rng(0)
+    batch = [
+        Example(random.integers(4, 300, n), random.integers(4, 300, n // 2)) for n in (60, 5, 33)
+    ]
+    one_by_one = model(batch)
+    monkeypatch.setattr("evenspeak.models.packing._LONG", 1000)
+    torch.testing.assert_close(one_by_one, model(batch), atol=1e-4, rtol=1e-4)
+
+
 @given(batch=BATCHES, tokens=st.integers(1, 200))
 def test_passes_hold_each_example_once(batch, tokens):
     assert sorted(i for group in passes(batch, tokens) for i in group) == list(range(len(batch)))

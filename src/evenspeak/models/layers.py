@@ -29,6 +29,12 @@ class Architecture:
 PAPER_ARCHITECTURE = Architecture(512, 16, 2048, 8, 8, 54_944, 512)
 
 
+def narrowed(tokens: Tensor) -> Tensor:
+    """Cast to autocast's precision once, where each layer that reads `tokens` would keep a copy."""
+    kind = tokens.device.type
+    return tokens.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else tokens
+
+
 class Dropout(nn.Dropout):
     """Dropout that, on a CPU, cuts four draws from each 64 random bits instead of drawing each."""
 
@@ -72,12 +78,26 @@ class Attention(nn.Module):
     def forward(
         self, tokens: Tensor, layout: Packed, seen: Tensor, seen_layout: Packed, causal: bool
     ) -> Tensor:
-        # Padding follows the real tokens, so a causal mask hides it already.
-        mask = None if causal else seen_layout.key_mask
-        queries = layout.pad(self.q_proj(tokens))
-        mixed = self.attend(queries, *self.keys_and_values(seen, seen_layout), mask, causal)
-        output: Tensor = self.out_proj(layout.unpad(mixed))
+        if seen_layout.one_by_one:
+            mixed = self._attend_one_by_one(tokens, layout, seen, seen_layout, causal)
+        else:
+            # Padding follows the real tokens, so a causal mask hides it already.
+            mask = None if causal else seen_layout.key_mask
+            queries, pair = layout.pad(self.q_proj(tokens)), self.keys_and_values(seen, seen_layout)
+            mixed = layout.unpad(self.attend(queries, *pair, mask, causal))
+        output: Tensor = self.out_proj(mixed)
         return output
+
+    def _attend_one_by_one(
+        self, tokens: Tensor, layout: Packed, seen: Tensor, seen_layout: Packed, causal: bool
+    ) -> Tensor:
+        queries = self.q_proj(tokens)[None].split(layout.lengths, 1)
+        keys, values = (
+            map(self.split_heads, project(seen)[None].split(seen_layout.lengths, 1))
+            for project in (self.k_proj, self.v_proj)
+        )
+        parts = zip(queries, keys, values, strict=True)
+        return torch.cat([self.attend(*part, causal=causal) for part in parts], 1)[0]
 
 
 class _Layer(nn.Module):
@@ -98,7 +118,8 @@ class _Layer(nn.Module):
 
 class EncoderLayer(_Layer):
     def forward(self, tokens: Tensor, layout: Packed) -> Tensor:
-        change = self.self_attn(tokens, layout, tokens, layout, causal=False)
+        read = narrowed(tokens)
+        change = self.self_attn(read, layout, read, layout, causal=False)
         return self.feed_forward(self.self_attn_layer_norm(tokens + self.dropout(change)))
 
 
@@ -109,7 +130,8 @@ class DecoderLayer(_Layer):
         self.encoder_attn_layer_norm = nn.LayerNorm(shape.width)
 
     def forward(self, tokens: Tensor, layout: Packed, memory: Tensor, context: Packed) -> Tensor:
-        change = self.self_attn(tokens, layout, tokens, layout, causal=True)
+        read = narrowed(tokens)
+        change = self.self_attn(read, layout, read, layout, causal=True)
         tokens = self.self_attn_layer_norm(tokens + self.dropout(change))
         change = self.encoder_attn(tokens, layout, memory, context, causal=False)
         return self.feed_forward(self.encoder_attn_layer_norm(tokens + self.dropout(change)))

@@ -14,10 +14,10 @@ from evenspeak.models.packing import passes
 def tokens_per_pass(device: torch.device) -> int:
     """Return how many tokens to run at once.
 
-    A CPU is at full speed by a thousand tokens, and more only cost memory. A GPU takes a whole
-    batch; a pass that does not fit is halved.
+    Either takes a batch of the paper's in one pass. On a GPU a pass that does not fit is halved,
+    but a CPU job that runs out of memory is usually killed without a warning.
     """
-    return 1200 if device.type == "cpu" else 32_768
+    return 4096 if device.type == "cpu" else 32_768
 
 
 @torch.no_grad()

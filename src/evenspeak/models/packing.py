@@ -8,6 +8,8 @@ from torch import Tensor
 
 from evenspeak.models.language_model import Example, Ids
 
+_LONG = 48
+
 
 class Packed:
     """The ids of several sequences in one row, and the way to a padded layout and back."""
@@ -20,6 +22,9 @@ class Packed:
             return torch.as_tensor(array).to(device, non_blocking=True)
 
         self.count, self.longest = real.shape
+        self.lengths: list[int] = lengths.tolist()
+        # On a CPU, attention over long sequences wastes more on padding than a call for each costs.
+        self.one_by_one = device.type == "cpu" and self.longest >= _LONG
         self.ids = tensor(np.concatenate(sequences).astype(np.int64))
         self.positions = tensor(real.nonzero()[1])
         self.real = tensor(real)

@@ -14,7 +14,7 @@ from torch.nn import functional as F
 
 from evenspeak.models.codec import Codec
 from evenspeak.models.language_model import Example, LanguageModel
-from evenspeak.models.layers import Architecture, DecoderLayer, Dropout, EncoderLayer
+from evenspeak.models.layers import Architecture, DecoderLayer, Dropout, EncoderLayer, narrowed
 from evenspeak.models.packing import Packed
 
 PAD_ID, START_ID, END_ID = 0, 1, 2
@@ -89,7 +89,7 @@ class Transformer(LanguageModel):
         tokens: Tensor = self.dropout(self.encoder.layernorm_embedding(placed))
         for layer in self.encoder.layers:
             tokens = layer(tokens, context)
-        return tokens
+        return narrowed(tokens)
 
     def decoder_input(self, embedded: Tensor, positions: Tensor) -> Tensor:
         # Unlike the encoder, ParlAI's decoder normalises before it adds the positions.
