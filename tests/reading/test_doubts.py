@@ -70,7 +70,7 @@ def test_a_reply_that_is_not_plain_is_refused(tmp_path, content, message):
         (parquet([{"season": 1, "episode": 1, "text": "a"}]), Columns(), "--dialogue-column"),
         ("season,episode,text\n1,1,a\n", Columns(dialogue="episode"), ""),
         ("episode,character,line\n1,A,a\n", Columns(), ""),
-        ('{"messages": ["a"], "prompt": "b", "ratings": {}, "start": "2018"}', Columns(), ""),
+        ('{"messages": ["a"], "prompt": "b", "start": "2018"}', Columns(), ""),
         ('{"text": "a", "labels": [0, 1]}', Columns(), ""),
     ],
 )

@@ -115,7 +115,7 @@ class ShapeReader:
                 found["reply"] = reply
                 note_unread(self._file, keys[:reply] + keys[reply + 1 :], self._place)
             # ChitChat's `prompt` is the topic that its speakers were given.
-            elif not {"prompt", "ratings", "start"} <= set(keys):
+            elif not {"prompt", "start"} <= set(keys):
                 note_unread(self._file, keys, self._place)
         elif "text" in found:
             note_unread(self._file, (k for k in keys if k != keys[found["text"]]), self._place)
