@@ -17,7 +17,13 @@ TINY = {
     "occupations": "jobs.txt",
     "split": {"test": 0.15, "valid": 0.05},
     "architecture": {"width": 32, "heads": 2, "feed_forward": 32, "vocabulary": 500},
-    "training": {"learning_rate": 0.005, "warmup_updates": 20, "max_epochs": 12, "dropout": 0},
+    "training": {
+        "learning_rate": 0.005,
+        "warmup_updates": 20,
+        "max_epochs": 12,
+        "dropout": 0,
+        "batch_size": 32,
+    },
     "finetuning": {"learning_rate": 0.005, "max_updates": 200},
     "decoding": {"max_tokens": 12, "beams": 2},
     "models": {

@@ -60,14 +60,14 @@ properties:
       learning_rate: 0.002
       schedule: linear
       warmup_updates: 200
-      batch_size: 32
+      batch_size: 128
       dropout: 0.05
       max_epochs: 6
       max_valid_examples: 1000
   finetuning:
     description: What a model with `start_from` changes in `training`.
     $ref: "#/$defs/training"
-    default: {learning_rate: 0.0007, warmup_updates: 30, max_updates: 600}
+    default: {learning_rate: 0.0007, warmup_updates: 20, max_updates: 300, validate_every: 2}
   decoding:
     type: object
     default: {}
