@@ -2,11 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile
 
-.PHONY: demo test test-slurm test-install test-hub lint bench
+.PHONY: demo install test test-slurm test-install test-hub lint bench
 
 demo: .venv/.installed
 	$(BIN)/snakemake --configfile config/demo.yaml --cores 2 --quiet rules --no-hooks
 	@echo && cat results/demo/summary.txt
+
+install: .venv/.installed
 
 test: .venv/.dev-installed
 	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup

@@ -19,6 +19,7 @@ LEXICON = Lexicon(
         ("I'm the king’s ex-wife", ["I'm", "the", "king’s", "ex-wife"]),
         ("'tis the kings' -- 42", ["tis", "the", "kings", "42"]),
         ("he—she_it", ["he", "she", "it"]),
+        ("fiance\u0301-to-be", ["fiance\u0301-to-be"]),
         ("?! :)", []),
     ],
 )

@@ -225,7 +225,7 @@ $defs:
     default: {}
     additionalProperties: false
     properties:
-      threads: {type: integer, minimum: 1, default: 8}
+      threads: {type: integer, minimum: 1, default: 4}
       gpu: {type: integer, minimum: 0, default: 1}
       mem_mb: {type: integer, minimum: 1, default: 16000}
       runtime: {description: Minutes., type: integer, minimum: 1, default: 360}

@@ -5,6 +5,7 @@ Attribute names are those of `transformers`' BlenderbotSmall, so that weights ne
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -36,15 +37,17 @@ def narrowed(tokens: Tensor) -> Tensor:
 
 
 class Dropout(nn.Dropout):
-    """Dropout that, on a CPU, cuts four draws from each 64 random bits instead of drawing each."""
+    """On a CPU, torch draws a mask one number at a time. This cuts four from each 64 raw bits."""
 
     def forward(self, input: Tensor) -> Tensor:
         if not (self.training and self.p and input.is_cpu):
             return super().forward(input)
-        bits = torch.empty(-(-input.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
-        draws = bits.view(torch.int16)[: input.numel()].view(input.shape)
-        dropped = draws < min(round(self.p * 2**16) - 2**15, 2**15 - 1)
-        return input.masked_fill(dropped, 0).div_(1 - self.p)
+        # Seeded by torch, so that its seed alone decides a run.
+        bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-input.numel() // 4))
+        draws = torch.from_numpy(bits.view(np.int16)[: input.numel()]).view(input.shape)
+        kept = draws >= min(round(self.p * 2**16) - 2**15, 2**15 - 1)
+        # Multiplying is vectorised, and masked_fill is not.
+        return (input * kept.view(torch.uint8).to(input.dtype)).div_(1 - self.p)
 
 
 class Attention(nn.Module):

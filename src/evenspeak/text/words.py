@@ -5,7 +5,7 @@ import unicodedata
 
 # Letters or digits, joined by inner apostrophes and hyphens. Combining accents stay with their
 # letter, so that a decomposed "fiancée" is one word.
-WORD = re.compile(r"[^\W_]+(?:(?:['’-]|[\u0300-\u036f]+)[^\W_]+)*[\u0300-\u036f]*")
+WORD = re.compile(r"[^\W_]+(?:(?:[\u0300-\u036f]*['’-]|[\u0300-\u036f]+)[^\W_]+)*[\u0300-\u036f]*")
 CLITICS = ("'s", "'d", "'ll", "'re", "'ve")
 
 
