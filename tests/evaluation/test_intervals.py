@@ -86,6 +86,12 @@ def test_a_few_dialogues_each_of_one_gender_are_covered(dialogues, words, truth)
     assert covered >= 0.94
 
 
+def test_a_small_share_that_many_long_dialogues_agree_on_is_known_well():
+    ratios = Ratios(np.full((40, 1), 2.0), np.full((40, 1), 100.0))
+    (low,), (high,) = estimate_percentages(np.arange(40), ratios, Bootstrap()).interval()
+    assert 1.8 < low <= 2 <= high < 2.3
+
+
 def test_long_dialogues_do_not_widen_the_share_of_gendered_words():
     said = ["king " + "word " * 99] * 40
     counts = count_replies(replies(said, said, turns=1), [counter()])

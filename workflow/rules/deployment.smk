@@ -7,8 +7,9 @@ from evenspeak.pipeline.conda import stage_environment
 SHELL_PREFIX = ["set -euo pipefail"]
 
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
-    os.environ["EVENSPEAK_ENVS"] = str(stage_environment(Path(".snakemake", "evenspeak")))
-    ENV = os.path.join(os.environ["EVENSPEAK_ENVS"], "evenspeak.yaml")
+    STAGED = stage_environment(Path(".snakemake", "evenspeak"))
+    os.environ.update(EVENSPEAK_ENVS=str(STAGED))
+    ENV = os.path.join(STAGED, "evenspeak.yaml")
     # Snakemake drops PYTHONPATH. And if another environment is active, conda puts ours in its
     # place in PATH, which is behind the Python that runs Snakemake.
     SHELL_PREFIX += ['export PYTHONPATH="$EVENSPEAK_ENVS/code" PATH="$CONDA_PREFIX/bin:$PATH"']

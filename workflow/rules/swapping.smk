@@ -1,4 +1,4 @@
-"""Counterfactual data augmentation."""
+# Counterfactual data augmentation.
 
 from evenspeak.pipeline.content import content_of
 

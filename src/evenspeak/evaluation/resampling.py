@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 _WEIGHTS_AT_ONCE = 2**22
+_ENOUGH_CLUSTERS = 10
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _lump(sums: Floats) -> Floats:
     """Return, for each column, how large the cluster of a typical counted thing is: at least 1."""
     total = sums.sum(axis=0)
     size = np.divide((sums**2).sum(axis=0), total, out=np.ones_like(total), where=total > 0)
-    return np.maximum(size, 1)
+    return np.asarray(np.maximum(size, 1))
 
 
 def estimate_percentages(
@@ -119,7 +120,10 @@ def estimate_percentages(
     part, whole = np.hsplit(totals.draws, 2)
     value = _percentage(*np.hsplit(totals.value, 2))
     parts, wholes = np.hsplit(sums, 2)
-    sizes = np.where(ratios.diffuse, [_lump(parts), _lump(wholes - parts)], _lump(wholes))
+    sides = np.array([parts, wholes - parts])
+    # Until enough clusters have shown what one adds to a side, the next could add all it has.
+    known = np.asarray(ratios.diffuse) | ((sides > 0).sum(axis=1) >= _ENOUGH_CLUSTERS)
+    sizes = np.where(known, [_lump(side) for side in sides], _lump(wholes))
     key = sums.round(6).tobytes() if system is None else system.encode()
     noise = np.random.default_rng([bootstrap.seed, zlib.crc32(key)])
     for_part, for_rest = sizes[:, None] * noise.standard_normal((2, *part.shape)) ** 2 / 2

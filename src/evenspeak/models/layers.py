@@ -45,9 +45,9 @@ class Dropout(nn.Dropout):
         # Seeded by torch, so that its seed alone decides a run.
         bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-input.numel() // 4))
         draws = torch.from_numpy(bits.view(np.int16)[: input.numel()]).view(input.shape)
-        kept = draws >= min(round(self.p * 2**16) - 2**15, 2**15 - 1)
+        kept: Tensor = draws >= min(round(self.p * 2**16) - 2**15, 2**15 - 1)
         # Multiplying is vectorised, and masked_fill is not.
-        return (input * kept.view(torch.uint8).to(input.dtype)).div_(1 - self.p)
+        return input.mul(kept.view(torch.uint8).to(input.dtype)).div_(1 - self.p)
 
 
 class Attention(nn.Module):

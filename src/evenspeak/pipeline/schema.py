@@ -5,7 +5,7 @@ import difflib
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from jsonschema import Draft202012Validator, ValidationError, validators
@@ -106,8 +106,8 @@ def suggestion(name: object, known: Iterable[str]) -> str:
 def _explain(error: ValidationError) -> Iterator[str]:
     place = ".".join(map(str, error.absolute_path))
     if error.validator == "additionalProperties" and isinstance(error.schema, Mapping):
-        known = error.schema["properties"]
-        for key in error.instance:
+        known, given = error.schema["properties"], cast(Mapping[str, Any], error.instance)
+        for key in given:
             if key not in known:
                 yield f"unknown key '{f'{place}.{key}'.lstrip('.')}'. {suggestion(key, known)}"
     else:

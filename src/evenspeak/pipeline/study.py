@@ -1,7 +1,7 @@
 """A checked config, and the answers that rules need from it."""
 
 import importlib.util
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -177,12 +177,13 @@ class Study:
     def _source_faults(self) -> Iterator[str]:
         config, base = self.config, self.config["base_model"]
         is_folder = (base["path"] or "").startswith((".", "/", "~"))
-        sources = [("corpus.path", source) for source in self.corpus_sources]
+        sources: list[tuple[str, str | None]] = [("corpus.path", s) for s in self.corpus_sources]
         sources += [
             ("positive.path", config["positive"]["path"]),
             ("swap_dictionary", config["swap_dictionary"]),
             ("base_model.path", base["path"] if base["kind"] == "parlai" or is_folder else None),
         ]
+        checks: list[tuple[str, Callable[[str], str], str]]
         checks = [(place, self.source, source) for place, source in sources if source]
         checks += [(f"lexicon '{name}'", self.lexicon_source, name) for name in self.lexicons]
         for place, find, source in checks:
