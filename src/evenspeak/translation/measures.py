@@ -24,7 +24,8 @@ OUTCOMES = ("accuracy", "neither", "both")
 def quality_metrics() -> dict[str, "Metric"]:
     """Return sacrebleu's BLEU and chrF, with their default settings."""
     try:
-        from sacrebleu.metrics import BLEU, CHRF
+        from sacrebleu.metrics.bleu import BLEU
+        from sacrebleu.metrics.chrf import CHRF
     except ImportError as error:
         raise InputError("BLEU needs sacrebleu: pip install 'evenspeak[translation]'.") from error
     return {"bleu": BLEU(), "chrf": CHRF()}

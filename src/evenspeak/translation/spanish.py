@@ -43,6 +43,8 @@ def spanish_lists() -> SpanishLists:
         pairs("people"),
         regular + pairs("irregular"),
         pairs("articles"),
-        *(frozenset(lists[name].split()) for name in ("not_participles", "between", "closing")),
+        frozenset(lists["not_participles"].split()),
+        frozenset(lists["between"].split()),
+        frozenset(lists["closing"].split()),
         {kind: lists[kind] for kind in ("state", "being", "shared_state", "shared_being")},
     )
