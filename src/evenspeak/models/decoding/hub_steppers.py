@@ -14,15 +14,15 @@ from evenspeak.models.language_model import Ids, LanguageModel
 from evenspeak.models.packing import Packed
 
 
-def _cached(network: Any, cache: Any) -> dict[str, Any]:
-    # transformers is renaming the argument, and a model's own code may know only the old name.
+def _cache_name(network: Any) -> str:
+    # transformers is renaming it, and a model's own code may know only the old name.
     renamed = "cache" in inspect.signature(network.forward).parameters
-    return {"cache" if renamed else "past_key_values": cache, "use_cache": True}
+    return "cache" if renamed else "past_key_values"
 
 
 class _DecoderOnlyStepper:
     def __init__(self, model: HubModel, contexts: Sequence[Ids]) -> None:
-        self.model = model
+        self.model, self.cache_name = model, _cache_name(model.network)
         # Reversed twice, which puts the padding on the left and every reply's start in one column.
         backwards = Packed([context[::-1] for context in contexts], device_of(model))
         self.prompts, self.mask = (
@@ -42,9 +42,10 @@ class _DecoderOnlyStepper:
                 ids,
                 attention_mask=self.mask,
                 position_ids=(self.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :],
-                **_cached(self.model.network, self.cache),
+                use_cache=True,
+                **{self.cache_name: self.cache},
             )
-        self.cache = output.past_key_values
+        self.cache = getattr(output, self.cache_name)
         logits: Tensor = output.logits[0]
         return logits
 
@@ -55,7 +56,7 @@ class _DecoderOnlyStepper:
 
 class _EncoderDecoderStepper:
     def __init__(self, model: HubModel, contexts: Sequence[Ids]) -> None:
-        self.model = model
+        self.model, self.cache_name = model, _cache_name(model.network)
         read = Packed(contexts, device_of(model))
         self.mask = read.real.long()
         encoder = model.network.get_encoder()
@@ -69,9 +70,10 @@ class _EncoderDecoderStepper:
             encoder_outputs=BaseModelOutput(self.memory),
             attention_mask=self.mask,
             decoder_input_ids=tokens[:, None],
-            **_cached(self.model.network, self.cache),
+            use_cache=True,
+            **{self.cache_name: self.cache},
         )
-        self.cache = output.past_key_values
+        self.cache = getattr(output, self.cache_name)
         logits: Tensor = output.logits[:, -1]
         return logits
 
