@@ -25,6 +25,7 @@ PAIRS = [Pair('"Go," I said.', '"Ve", dije.'), Pair("Hi.", "Hola.")]
         {"p.txt": ["Spanish\tEnglish", *("\t".join(pair[::-1]) for pair in PAIRS)]},
         {"spa.txt": [f"{en}\t{es}\tCC-BY 2.0 (France)" for en, es in PAIRS]},
         {"p.tsv": ["\t".join(pair) for pair in PAIRS]},
+        {"p.tsv": ['"""Go,"" I said."\t"""Ve"", dije."', '"Hi."\t"Hola."']},
         {"p.en": [pair.english for pair in PAIRS], "p.es": [*(p.spanish for p in PAIRS), ""]},
     ],
 )

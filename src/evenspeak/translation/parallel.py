@@ -1,5 +1,6 @@
 """Read sentence pairs: one table, or one file for each language."""
 
+import csv
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -62,17 +63,24 @@ def _lacks_header(file: InputFile) -> bool:
     return not is_header and not find_layout(file, fields).recognised
 
 
+def _bare_rows(file: InputFile) -> Iterator[Pair]:
+    # Quotes are text, unless a spreadsheet has put them round every cell.
+    wrapped = all(re.match(r'".*"\t"|\s*$', line) for line in file.lines())
+    for number, line in enumerate(file.lines(), 1):
+        if line.strip() and "\t" not in line:
+            raise file.error(
+                f"line {number}",
+                "there is no tab between English and Spanish. If the file holds one language, "
+                "name two files: English, then Spanish.",
+            )
+        cells = next(csv.reader([line], delimiter="\t")) if wrapped else line.split("\t")
+        yield Pair(*map(tidy, [*cells, "", ""][:2]))
+
+
 def _table(path: Path) -> Iterator[Pair]:
     with open_input(path) as file:
         if _lacks_header(file):
-            for number, line in enumerate(file.lines(), 1):
-                if line.strip() and "\t" not in line:
-                    raise file.error(
-                        f"line {number}",
-                        "there is no tab between English and Spanish. If the file holds one "
-                        "language, name two files: English, then Spanish.",
-                    )
-                yield Pair(*map(tidy, [*line.split("\t"), ""][:2]))
+            yield from _bare_rows(file)
             return
     for record in read_records(path, SIDES):
         yield Pair(tidy(record["english"]), tidy(record["spanish"]))
