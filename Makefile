@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile
+PIP := $(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts
 
 .PHONY: demo install test test-slurm test-install test-hub lint bench
 

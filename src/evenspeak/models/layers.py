@@ -47,7 +47,8 @@ class Dropout(nn.Dropout):
         draws = torch.from_numpy(bits.view(np.int16)[: input.numel()]).view(input.shape)
         kept: Tensor = draws >= min(round(self.p * 2**16) - 2**15, 2**15 - 1)
         # Multiplying is vectorised, and masked_fill is not.
-        return input.mul(kept.view(torch.uint8).to(input.dtype)).div_(1 - self.p)
+        output: Tensor = (input * kept.view(torch.uint8).to(input.dtype)).div_(1 - self.p)
+        return output
 
 
 class Attention(nn.Module):
