@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts
+# On every core, where pip would use one. Some packages ship sample files that do not compile.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib >/dev/null 2>&1 || true
 
 .PHONY: demo install test test-slurm test-install test-hub lint bench
 
@@ -43,8 +45,10 @@ bench: .venv/.installed
 	$(PYTHON) -m venv .venv
 	$(PIP) -r envs/requirements.txt -r envs/parlai-requirements.txt
 	$(PIP) --no-deps parlai==1.7.2 --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.dev-installed: .venv/.installed envs/dev-requirements.txt
 	$(PIP) -r envs/dev-requirements.txt
+	@$(COMPILE)
 	@touch $@
