@@ -81,8 +81,7 @@ def test_a_seeded_run_repeats(train, scratch_base):
 def test_a_killed_job_goes_on_and_keeps_its_best_model(
     train, trained, perplexity, tmp_path, monkeypatch
 ):
-    # The rate grows until it does harm, so the best model is from before the kill.
-    harmful = {"learning_rate": 3.0, "warmup_updates": 99, "validate_every": 0.1, "patience": 3}
+    gentle = {"learning_rate": 0.001, "warmup_updates": 99, "validate_every": 0.1, "patience": 3}
     validate = finetuning._Loop.validate
 
     def killed_at_the_second(loop):
@@ -90,10 +89,17 @@ def test_a_killed_job_goes_on_and_keeps_its_best_model(
             raise SystemExit
         return validate(loop)
 
+    def ruined_first(loop):
+        # So that the best model is the one from before the kill.
+        for weight in loop.agent.model.parameters():
+            weight.data.normal_()
+        return validate(loop)
+
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(finetuning._Loop, "validate", killed_at_the_second)
-        train(trained["bpe"], **harmful)
-    history = train(trained["bpe"], **harmful)
+        train(trained["bpe"], **gentle)
+    monkeypatch.setattr(finetuning._Loop, "validate", ruined_first)
+    history = train(trained["bpe"], **gentle)
     assert [(r["update"], r["best"]) for r in history] == [(n, n == 2) for n in (0, 2, 4, 6, 8)]
     assert history[0]["valid_perplexity"] == pytest.approx(perplexity(trained["bpe"]), rel=1e-4)
     assert history[1]["valid_perplexity"] == pytest.approx(perplexity(tmp_path / "model"), rel=1e-4)
