@@ -255,7 +255,7 @@ def test_snakemakes_report_has_each_figure_with_a_caption(finished_study, tmp_pa
     with zipfile.ZipFile(archive) as report:
         page = report.read("report/report.html").decode()
         packed = {name.rpartition("/")[2] for name in report.namelist()}
-    start = re.search(r"var results = ", page).end()
+    start = re.search(r"var results = (?=\{)", page).end()
     results, _ = json.JSONDecoder().raw_decode(page, start)
     captions = {result["filename"]: result["caption"] for result in results.values()}
 

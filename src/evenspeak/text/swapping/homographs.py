@@ -76,7 +76,7 @@ def _host(text: Passage, index: int) -> bool:
     # "Paris hosts games"
     verb = text.word(index) == "hosts" and text.kind(index + 1) not in ("end", "function")
     verb = verb and before not in WORDS["determiner"] and text.kind(index + 1) != "participle"
-    down = after in WORDS["be"] | forms_of("go") and text.word(index + 2) == "down"
+    down = after in WORDS["be"] | {"goes", "went"} and text.word(index + 2) == "down"
     thing = thing or (down and text.kind(index + 3) == "end")
     thing = thing or any(text.word(index + step) in _NO_ONE_HOSTS for step in range(-6, 7))
     return _is_person(text, index) and not (crowd or thing or verb)
