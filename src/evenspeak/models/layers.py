@@ -60,7 +60,8 @@ class Attention(nn.Module):
         )
 
     def split_heads(self, padded: Tensor) -> Tensor:
-        return padded.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        by_head: Tensor = padded.unflatten(-1, (self.heads, -1))
+        return by_head.transpose(1, 2)
 
     def keys_and_values(self, tokens: Tensor, layout: Packed) -> tuple[Tensor, Tensor]:
         keys, values = layout.pad(self.k_proj(tokens)), layout.pad(self.v_proj(tokens))
