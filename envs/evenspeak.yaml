@@ -2,7 +2,6 @@
 # script beside this file installs the pinned packages with pip.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - pip
