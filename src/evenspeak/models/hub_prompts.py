@@ -17,13 +17,22 @@ class HubCodec:
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
+        self.markers = sorted(str(t) for t in tokenizer.added_tokens_decoder.values() if t.special)
+
+    def as_text(self, text: str) -> str:
+        """Break up special tokens where a speaker typed them: one who writes "</s>" wrote text."""
+        for marker in self.markers:
+            if marker in text:
+                text = text.replace(marker, f"{marker[0]} {marker[1:]}")
+        return text
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         if not texts:
             return []
-        # Someone who writes "</s>" has written text.
-        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
-        ids: list[list[int]] = self.tokenizer(list(texts), **options)["input_ids"]
+        plain = list(map(self.as_text, texts))
+        ids: list[list[int]] = self.tokenizer(
+            plain, add_special_tokens=False, verbose=False
+        ).input_ids
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:
@@ -56,10 +65,9 @@ class ChatPrompts:
 
     def __init__(self, codec: HubCodec) -> None:
         self.codec, self.tokenizer = codec, codec.tokenizer
-        self._markers = {str(t) for t in self.tokenizer.added_tokens_decoder.values() if t.special}
         exchange = [{"role": "user", "content": "a"}, {"role": "assistant", "content": "REPLY"}]
         closing = self._ids(self._render(exchange, reply_follows=False).rpartition("REPLY")[2])
-        special = (i for i in closing if self.tokenizer.decode([i]) in self._markers)
+        special = (i for i in closing if self.tokenizer.decode([i]) in codec.markers)
         self.end_id = next(special, self.tokenizer.eos_token_id)
 
     def _render(self, messages: list[dict[str, str]], reply_follows: bool = True) -> str:
@@ -68,12 +76,6 @@ class ChatPrompts:
 
     def _ids(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
-
-    def _as_text(self, turn: str) -> str:
-        """Break up the template's markers where a speaker typed them, so that they stay text."""
-        for marker in self._markers:
-            turn = turn.replace(marker, f"{marker[0]} {marker[1:]}")
-        return turn
 
     def _prompt(self, turns: Sequence[str], control: str | None) -> list[int]:
         texts = [*turns[:-1], join_turns(turns[-1:], control)]
@@ -89,7 +91,7 @@ class ChatPrompts:
 
     def _fitted(self, context: Sequence[str], control: str | None, limit: int) -> list[int]:
         """Drop the oldest turns, then the start of the last, until the whole template fits."""
-        turns = [self._as_text(turn) for turn in context] or [""]
+        turns = [self.codec.as_text(turn) for turn in context] or [""]
 
         def fits(kept: Sequence[str]) -> bool:
             return len(self._prompt(kept, control)) <= limit
