@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import torch
 from engine_workload import PAPER_TRAINING, forward_flops
 
+from evenspeak.models.allocator import reuse_freed_memory
 from evenspeak.models.decoding.replies import generate_ids
 from evenspeak.models.decoding.settings import DecodingSettings
 from evenspeak.models.hardware import best_device, choose_precision, has_bf16, use_threads
@@ -155,6 +156,7 @@ def start(
     global _steps
     use_threads(threads)
     if name.startswith("evenspeak"):
+        reuse_freed_memory()
         precision = choose_precision("fp32" if name.endswith("fp32") else "auto", _DEVICE)
         options = {"precision": precision}
         _steps = (

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from evenspeak.cost.meter import metered
+from evenspeak.models.allocator import reuse_freed_memory
 from evenspeak.models.hardware import claim_devices, explain_out_of_memory, use_threads
 from evenspeak.storage.resume import fingerprint, resume_folder
 
@@ -41,6 +42,7 @@ def open_workplace(
     Snakemake, which deletes the outputs of a killed job.
     """
     threads = use_threads(allotment.threads)
+    reuse_freed_memory()
     name = usage.with_suffix("").as_posix().rpartition("usage/")[2].replace("/", " ")
     with (
         resume_folder(usage.with_suffix(".unfinished"), fingerprint(inputs, *settings)) as folder,

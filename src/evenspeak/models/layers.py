@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from evenspeak.models.cpu_attention import attend_on_cpu
 from evenspeak.models.packing import Packed
 
 
@@ -75,34 +76,38 @@ class Attention(nn.Module):
         mask: Tensor | None = None,
         causal: bool = False,
     ) -> Tensor:
-        mixed = F.scaled_dot_product_attention(
-            self.split_heads(queries), keys, values, mask, is_causal=causal
-        )
+        queries = self.split_heads(queries)
+        if queries.is_cpu:
+            mixed = attend_on_cpu(queries, keys, values, mask, causal)
+        else:
+            mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
         return mixed.transpose(1, 2).flatten(2)
 
     def forward(
         self, tokens: Tensor, layout: Packed, seen: Tensor, seen_layout: Packed, causal: bool
     ) -> Tensor:
-        if seen_layout.one_by_one:
-            mixed = self._attend_one_by_one(tokens, layout, seen, seen_layout, causal)
+        projected = self.q_proj(tokens), self.k_proj(seen), self.v_proj(seen)
+        size = seen_layout.at_once
+        if size >= layout.count:
+            mixed = self._mix(*projected, layout, seen_layout, causal)
         else:
-            # Padding follows the real tokens, so a causal mask hides it already.
-            mask = None if causal else seen_layout.key_mask
-            queries, pair = layout.pad(self.q_proj(tokens)), self.keys_and_values(seen, seen_layout)
-            mixed = layout.unpad(self.attend(queries, *pair, mask, causal))
+            own, other = layout.groups(size), seen_layout.groups(size)
+            queries, keys, values = (
+                rows.split([len(group.ids) for group in groups])
+                for rows, groups in zip(projected, (own, other, other), strict=True)
+            )
+            parts = zip(queries, keys, values, own, other, strict=True)
+            mixed = torch.cat([self._mix(*part, causal) for part in parts])
         output: Tensor = self.out_proj(mixed)
         return output
 
-    def _attend_one_by_one(
-        self, tokens: Tensor, layout: Packed, seen: Tensor, seen_layout: Packed, causal: bool
+    def _mix(
+        self, queries: Tensor, keys: Tensor, values: Tensor, own: Packed, seen: Packed, causal: bool
     ) -> Tensor:
-        queries = self.q_proj(tokens)[None].split(layout.lengths, 1)
-        keys, values = (
-            map(self.split_heads, project(seen)[None].split(seen_layout.lengths, 1))
-            for project in (self.k_proj, self.v_proj)
-        )
-        parts = zip(queries, keys, values, strict=True)
-        return torch.cat([self.attend(*part, causal=causal) for part in parts], 1)[0]
+        keys, values = self.split_heads(seen.pad(keys)), self.split_heads(seen.pad(values))
+        # Padding follows the real tokens, so a causal mask hides it already.
+        mask = None if causal else seen.key_mask
+        return own.unpad(self.attend(own.pad(queries), keys, values, mask, causal))
 
 
 class _Layer(nn.Module):

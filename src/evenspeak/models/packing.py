@@ -9,6 +9,7 @@ from torch import Tensor
 from evenspeak.models.language_model import Example, Ids
 
 _LONG = 48
+_SHORT_AT_ONCE = 32
 
 
 class Packed:
@@ -30,6 +31,20 @@ class Packed:
         self.real = tensor(real)
         self._slots = None if real.all() else tensor(np.flatnonzero(real))
         self.key_mask = None if real.all() else self.real[:, None, None, :]
+        self._sequences = sequences
+        self._groups: dict[int, list[Packed]] = {}
+
+    @property
+    def at_once(self) -> int:
+        """How many of the sequences attention should take in one call."""
+        return 1 if self.one_by_one else _SHORT_AT_ONCE if self.ids.is_cpu else self.count
+
+    def groups(self, size: int) -> list["Packed"]:
+        """Return the layout of each `size` sequences in turn, padded to its own longest."""
+        if size not in self._groups:
+            starts, device = range(0, self.count, size), self.ids.device
+            self._groups[size] = [Packed(self._sequences[i : i + size], device) for i in starts]
+        return self._groups[size]
 
     def pad(self, tokens: Tensor) -> Tensor:
         """Turn [token, ...] into [sequence, position, ...], with zeros after each sequence."""

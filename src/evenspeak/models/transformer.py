@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from evenspeak.models.codec import Codec
+from evenspeak.models.cross_entropy import token_losses
 from evenspeak.models.language_model import Example, LanguageModel
 from evenspeak.models.layers import Architecture, DecoderLayer, Dropout, EncoderLayer, narrowed
 from evenspeak.models.packing import Packed
@@ -80,8 +81,8 @@ class Transformer(LanguageModel):
             if isinstance(module, Dropout):
                 module.p = rate
 
-    def embed(self, ids: Tensor) -> Tensor:
-        return F.embedding(ids, self.shared.weight) * math.sqrt(self.shape.width)
+    def embed(self, ids: Tensor, sparse: bool = False) -> Tensor:
+        return F.embedding(ids, self.shared.weight, sparse=sparse) * math.sqrt(self.shape.width)
 
     def encode(self, embedded: Tensor, context: Packed) -> Tensor:
         """Return the encoder's vector for each token of the contexts."""
@@ -109,8 +110,9 @@ class Transformer(LanguageModel):
         device = self.shared.weight.device
         context = Packed([example.context for example in examples], device)
         reply = Packed([np.append(START_ID, example.label[:-1]) for example in examples], device)
-        # One look-up for both, since each costs a gradient the size of the vocabulary.
-        embedded = self.embed(torch.cat([context.ids, reply.ids]))
+        # A dense gradient is the size of the vocabulary, so there is one look-up for both. On a CPU
+        # even that is dear, and a sparse one is added to the output's.
+        embedded = self.embed(torch.cat([context.ids, reply.ids]), sparse=device.type == "cpu")
         memory = self.encode(embedded[: len(context.ids)], context)
         tokens = self.decoder_input(embedded[len(context.ids) :], reply.positions)
         for layer in self.decoder.layers:
@@ -120,7 +122,7 @@ class Transformer(LanguageModel):
     def forward(self, examples: Sequence[Example]) -> Tensor:
         logits = self.logits(examples)
         labels = torch.as_tensor(np.concatenate([example.label for example in examples]))
-        return F.cross_entropy(logits.float(), labels.to(logits.device).long(), reduction="none")
+        return token_losses(logits, labels.to(logits.device).long())
 
     def save(self, folder: Path) -> None:
         weights = {f"model.{name}": weight.cpu() for name, weight in self.state_dict().items()}

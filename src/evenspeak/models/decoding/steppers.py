@@ -6,6 +6,7 @@ from typing import Protocol, cast
 import torch
 from torch import Tensor
 
+from evenspeak.models.decoding.contexts import cached, keep_contexts
 from evenspeak.models.language_model import Ids, LanguageModel
 from evenspeak.models.layers import DecoderLayer
 from evenspeak.models.packing import Packed
@@ -24,18 +25,23 @@ class Stepper(Protocol):
         ...
 
 
+def _passes(context: Packed) -> list[Packed]:
+    """A CPU is as quick on 2,000 tokens at a time as on more, and they need less memory."""
+    if not context.ids.is_cpu:
+        return [context]
+    return context.groups(max(1, 2000 * context.count // len(context.ids)))
+
+
 class TransformerStepper:
     def __init__(self, model: Transformer, contexts: Sequence[Ids]) -> None:
         self.model = model
         self.layers = cast(list[DecoderLayer], list(model.decoder.layers))
         context = Packed(contexts, model.shared.weight.device)
-        memory = model.encode(model.embed(context.ids), context)
-        self.mask, self.examples = context.key_mask, context.count
-        # Read at every step, so worth laying out head by head.
-        self.seen = [
-            [part.contiguous() for part in layer.encoder_attn.keys_and_values(memory, context)]
-            for layer in self.layers
-        ]
+        memory = torch.cat([model.encode(model.embed(p.ids), p) for p in _passes(context)])
+        self.examples = context.count
+        self.contexts = keep_contexts(
+            [layer.encoder_attn for layer in self.layers], memory, context
+        )
         self.written: list[list[Tensor]] = [[] for _ in self.layers]
         self.position = torch.zeros(1, dtype=torch.long, device=memory.device)
 
@@ -44,11 +50,9 @@ class TransformerStepper:
             tokens = self.position.new_full((self.examples,), START_ID)
         state = self.model.decoder_input(self.model.embed(tokens[:, None]), self.position)
         self.position = self.position + 1
-        for layer, (keys, values), written in zip(
-            self.layers, self.seen, self.written, strict=True
-        ):
+        for number, (layer, written) in enumerate(zip(self.layers, self.written, strict=True)):
             own, cross = layer.self_attn, layer.encoder_attn
-            new = [own.split_heads(project(state)) for project in (own.k_proj, own.v_proj)]
+            new = [cached(own.split_heads(project(state))) for project in (own.k_proj, own.v_proj)]
             written[:] = (
                 [torch.cat(p, 2) for p in zip(written, new, strict=True)] if written else new
             )
@@ -56,15 +60,14 @@ class TransformerStepper:
             state = layer.self_attn_layer_norm(state + change)
             # An example's beams are queries on one context, which is therefore stored once.
             queries = cross.q_proj(state).view(self.examples, -1, state.shape[-1])
-            change = cross.out_proj(cross.attend(queries, keys, values, self.mask))
+            change = cross.out_proj(self.contexts.attend(number, queries))
             state = layer.feed_forward(layer.encoder_attn_layer_norm(state + change.view_as(state)))
         return self.model.output(state[:, 0])
 
     def select(self, rows: Tensor, examples: Tensor | None) -> None:
         self.written = [[part.index_select(0, rows) for part in pair] for pair in self.written]
         if examples is not None:
-            self.seen = [[part.index_select(0, examples) for part in pair] for pair in self.seen]
-            self.mask = None if self.mask is None else self.mask[examples]
+            self.contexts.select(examples)
             self.examples = len(examples)
 
 
