@@ -44,11 +44,11 @@ properties:
     default: {}
     additionalProperties: false
     properties:
-      width: {type: integer, minimum: 4, default: 128}
+      width: {type: integer, minimum: 4, default: 256}
       heads: {type: integer, minimum: 1, default: 4}
-      feed_forward: {type: integer, minimum: 4, default: 256}
-      encoder_layers: {type: integer, minimum: 1, default: 2}
-      decoder_layers: {type: integer, minimum: 1, default: 1}
+      feed_forward: {type: integer, minimum: 4, default: 512}
+      encoder_layers: {type: integer, minimum: 1, default: 3}
+      decoder_layers: {type: integer, minimum: 1, default: 2}
       vocabulary: {type: integer, minimum: 300, default: 4096}
       positions: {type: integer, minimum: 8, default: 128}
       lower_case: {type: boolean, default: false}
@@ -57,12 +57,12 @@ properties:
     description: Keys that are left out keep the values below.
     $ref: "#/$defs/training"
     default:
-      learning_rate: 0.002
+      learning_rate: 0.0015
       schedule: linear
-      warmup_updates: 200
+      warmup_updates: 300
       batch_size: 128
       dropout: 0.05
-      max_epochs: 6
+      max_epochs: 4
       max_valid_examples: 1000
   finetuning:
     description: What a model with `start_from` changes in `training`.
