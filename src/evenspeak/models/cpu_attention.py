@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 # With more keys than this, the weights are computed again for the backward pass and not kept.
-_MOST_KEYS_KEPT = 48
+_MOST_KEYS_KEPT = 160
 
 
 def widened(heads: Tensor) -> Tensor:
@@ -46,9 +46,8 @@ class _Attend(torch.autograd.Function):
         queries, keys, values, of_output = map(widened, (*inputs, *gradients))
         if weights is None:
             weights = _weights(queries, keys, mask, ctx.causal)
-        of_scores = (of_output @ values.mT).mul_(weights)
+        of_scores = ((of_output / math.sqrt(queries.shape[-1])) @ values.mT).mul_(weights)
         of_scores.addcmul_(weights, of_scores.sum(-1, keepdim=True), value=-1)
-        of_scores /= math.sqrt(queries.shape[-1])
         found = (of_scores @ keys, of_scores.mT @ queries, weights.mT @ of_output)
         return *(_by_position(g, i.dtype) for g, i in zip(found, inputs, strict=True)), None, None
 

@@ -35,12 +35,12 @@ class ProjectedContexts:
         self.mask = None if self.mask is None else self.mask[examples]
 
 
-def _bands(padded: Tensor, layout: Packed) -> Iterator[tuple[Tensor, Tensor]]:
+def _bands(padded: Tensor, real: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
     """Yield runs of contexts of like length, each with what to add to its padding's scores."""
-    hidden = torch.where(layout.real[:, None], 0.0, -math.inf).to(padded.dtype)
-    lengths, start = layout.lengths, 0
-    for stop in range(1, layout.count + 1):
-        if stop == layout.count or lengths[stop] < lengths[start] - _MOST_PADDING:
+    hidden = torch.where(real[:, None], 0.0, -math.inf).to(padded.dtype)
+    lengths, start = real.sum(1).tolist(), 0
+    for stop in range(1, len(lengths) + 1):
+        if stop == len(lengths) or lengths[stop] < lengths[start] - _MOST_PADDING:
             longest = max(lengths[start:stop])
             yield padded[start:stop, :longest].contiguous(), hidden[start:stop, :, :longest]
             start = stop
@@ -54,7 +54,8 @@ class SharedContexts:
     """
 
     def __init__(self, attentions: Sequence[Attention], memory: Tensor, layout: Packed) -> None:
-        self.bands = list(_bands(layout.pad(memory), layout))
+        self.padded, self.real = layout.pad(memory), layout.real
+        self.bands = list(_bands(self.padded, self.real))
         self.weights = [self._by_head(attention, memory.dtype) for attention in attentions]
 
     @staticmethod
@@ -71,7 +72,8 @@ class SharedContexts:
         to_keys, to_values, bias = self.weights[layer]
         (examples, _, width), heads = queries.shape, len(to_keys)
         wide = queries.view(-1, heads, width // heads).transpose(0, 1) @ to_keys
-        parts = wide.transpose(0, 1).reshape(examples, -1, width).split(self._sizes())
+        sizes = [len(memory) for memory, _ in self.bands]
+        parts = wide.transpose(0, 1).reshape(examples, -1, width).split(sizes)
         # With the memory on the left, the product need not copy it.
         mixed = torch.cat(
             [
@@ -83,13 +85,8 @@ class SharedContexts:
         return narrow.add_(bias).transpose(0, 1).reshape(queries.shape)
 
     def select(self, examples: Tensor) -> None:
-        """Go on with these examples, which are in rising order."""
-        kept = torch.isin(torch.arange(sum(self._sizes())), examples).split(self._sizes())
-        bands = zip(self.bands, kept, strict=True)
-        self.bands = [(memory[own], hidden[own]) for (memory, hidden), own in bands if own.any()]
-
-    def _sizes(self) -> list[int]:
-        return [len(memory) for memory, _ in self.bands]
+        self.padded, self.real = self.padded[examples], self.real[examples]
+        self.bands = list(_bands(self.padded, self.real))
 
 
 def keep_contexts(
