@@ -24,6 +24,8 @@ from evenspeak.storage.atomic import write_text
 CONTENDERS = ("evenspeak", "evenspeak_fp32", "parlai_paper", "parlai_best")
 # The backward pass costs twice the forward pass.
 _PASSES = {"train": 3, "generate": 1}
+# The first update makes the optimiser's state, and the second is the first to run beside it.
+_WARM_UP_ROUNDS = {"train": 2, "generate": 1}
 
 
 def _call(name: str, *arguments: Any) -> Any:
@@ -48,10 +50,10 @@ def race(job: str, folder: Path, options: argparse.Namespace) -> dict[str, dict[
             name: {"settings": future.result(), "steps": []} for name, future in starting.items()
         }
         rounds = options.updates if job == "train" else options.rounds
-        for number in tqdm(range(1 + rounds), desc=job, unit="round"):
+        for number in tqdm(range(-_WARM_UP_ROUNDS[job], rounds), desc=job, unit="round"):
             for name, worker in workers.items():
                 step = worker.submit(_call, "step").result()
-                if number:  # The first round warms up.
+                if number >= 0:
                     runs[name]["steps"].append(step)
         for name, worker in workers.items():
             runs[name]["peak_mb"] = worker.submit(_call, "peak_megabytes").result()
@@ -104,8 +106,8 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("--output", type=Path, default=Path("results/bench/engine.json"))
     add("--tiny", action="store_true", help="use a tiny model, to check that the benchmark runs")
-    add("--updates", type=int, help="timed updates for each contender (4; 40 on a GPU)")
-    add("--rounds", type=int, default=3, help="timed sets of replies for each contender")
+    add("--updates", type=int, help="timed updates for each contender (7; 40 on a GPU)")
+    add("--rounds", type=int, default=5, help="timed sets of replies for each contender")
     add("--replies", type=int, help="replies in a set (60; 384 on a GPU)")
     add("--threads", type=int, default=usable_cores())
     add("--jobs", nargs="+", choices=_PASSES, default=list(_PASSES))
@@ -121,7 +123,7 @@ def main() -> None:
             workload = worker.submit(_call, "prepare", Path(scratch), options.tiny).result()
             side = 256 if options.tiny else 2048
             device = worker.submit(_call, "hardware", options.threads, side).result()
-        options.updates = options.updates or (40 if device["gpu"] else 4)
+        options.updates = options.updates or (40 if device["gpu"] else 7)
         options.replies = options.replies or (384 if device["gpu"] else 60)
         races = {job: race(job, Path(scratch), options) for job in options.jobs}
     report = summarise(races, workload, device)
