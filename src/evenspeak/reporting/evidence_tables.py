@@ -32,6 +32,7 @@ _AMPLIFICATION = {
     "pct_male_bias": ("% male, replies", 1),
     "male_amplification": ("Amplification", 1),
 }
+_LEFT_OUT = "Sweeps and rounds are left out: their jobs record their own use under usage/."
 _JOBS = {
     "pretrain": "Pre-training",
     "finetune": "Fine-tuning",
@@ -104,7 +105,7 @@ def forced_table(forced: Rows, model: str, subject: Subject) -> Table:
     )
 
 
-def cost_table(cost: Rows) -> Table:
+def cost_table(cost: Rows, left_out: str = _LEFT_OUT) -> Table:
     """Return the totals for each kind of job, over all models and seeds."""
     groups = [(_JOBS.get(job, job), cost.where(job=job)) for job in cost.distinct("job")]
     columns = ("hours", "kwh", "co2e_kg", "money")
@@ -116,10 +117,7 @@ def cost_table(cost: Rows) -> Table:
             [name, f"{len(jobs):,}", *(significant(jobs.total(c)) for c in columns), energy]
         )
     money = f"Money ({', '.join(cost.distinct('currency'))})"
-    note = (
-        f"Totals over seeds. Hardware: {', '.join(cost.distinct('device'))}. "
-        "Sweeps and rounds are left out: their jobs record their own use under usage/."
-    )
+    note = f"Totals over seeds. Hardware: {', '.join(cost.distinct('device'))}. {left_out}"
     header = ["Work", "Jobs", "Hours", "kWh", "kg CO2e", money, "Energy"]
     return Table("Time, energy and money", header, rows, [note])
 

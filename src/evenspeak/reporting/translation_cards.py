@@ -58,7 +58,7 @@ def translation_summary(scores: Rows, cost: Rows, facts: TranslationFacts) -> st
         [
             Section("Method", _method(scores, facts)),
             Section("Results", tables=translation_tables(scores, facts.labels)),
-            Section("Cost", tables=[cost_table(cost)]),
+            Section("Cost", tables=[cost_table(cost, "Preparing data and scoring are left out.")]),
             Section("Limits", points=_LIMITS),
         ],
     )
@@ -109,7 +109,7 @@ def translation_card(
         [
             Section("The model", details),
             Section("Results", _method(scores, facts), translation_tables(scores, {model: label})),
-            Section("Cost", tables=[cost_table(spent)]),
+            Section("Cost", tables=[cost_table(spent, "What it starts from is left out.")]),
             human_answers("model_card", facts.answers),
             Section("Limits", points=_LIMITS),
         ],
