@@ -1,8 +1,8 @@
 """Read sentence pairs: one table, or one file for each language."""
 
-import csv
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,12 @@ SIDES = {
     "english": ("en", "english", "eng", "source", "src"),
     "spanish": ("es", "spanish", "spa", "español", "target", "tgt", "reference"),
 }
+_COMMON_WORDS = {
+    "English": re.compile(r"\b(?:the|is|was|you|to|of|and|it|that|in)\b"),
+    "Spanish": re.compile(r"\b(?:el|la|los|que|de|es|está|y|en|un)\b"),
+}
+_LANGUAGE_NAMES = (r"(?i)\b(?:english|ingl[eé]s)\b", r"(?i)\b(?:spanish|espa[nñ]ol)\b")
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 class Pair(NamedTuple):
@@ -28,7 +34,8 @@ class Pair(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.split())
+    """Return text with single spaces, and one character for each accented letter."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _lines(path: Path) -> list[str]:
@@ -51,21 +58,40 @@ def _side_by_side(english: Path, spanish: Path) -> Iterator[Pair]:
     return map(Pair, left, right)
 
 
+def _is_header(cells: Sequence[str]) -> bool:
+    if len(cells) < 2 or any(cell.endswith((".", "?", "!")) for cell in cells):
+        return False
+    names_both = all(any(re.search(name, cell) for cell in cells) for name in _LANGUAGE_NAMES)
+    return names_both or all(re.fullmatch(r"[\w-]+", cell) for cell in cells)
+
+
 def _lacks_header(file: InputFile) -> bool:
     """Tell Tatoeba's form: lines of English, a tab, Spanish, and perhaps a tab and a credit."""
     fields = [Field(name, ranked(names), True) for name, names in SIDES.items()]
     format = detect_container(file, fields)
     if format != "text" and (format, file.suffix) != ("csv", ".tsv"):
         return False
-    first = next(file.lines(), "").split("\t")
+    first = next(filter(str.strip, file.lines()), "").strip().split("\t")
     # Under a header that we do not know, which column is English cannot be told.
-    is_header = len(first) > 1 and all(re.fullmatch(r"[\w-]+", cell.strip()) for cell in first)
-    return not is_header and not find_layout(file, fields).recognised
+    return not _is_header(list(map(tidy, first))) and not find_layout(file, fields).recognised
+
+
+def unquoted(cell: str) -> str:
+    """Return a cell less the quotes that a spreadsheet has put round it, if it has."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
+def _quotes_wrap(rows: Sequence[Sequence[str]]) -> bool:
+    """Quotes are text, unless they are round every cell, or are doubled as a spreadsheet does."""
+    quoted = [cell for row in rows for cell in row if '"' in cell]
+    if not all(map(_QUOTED.fullmatch, quoted)):
+        return False
+    every_cell = all('"' in cell or not cell for row in rows for cell in row)
+    return every_cell or any('""' in cell[1:-1] for cell in quoted)
 
 
 def _bare_rows(file: InputFile) -> Iterator[Pair]:
-    # Quotes are text, unless a spreadsheet has put them round every cell.
-    wrapped = all(re.match(r'".*"\t"|\s*$', line) for line in file.lines())
+    rows = []
     for number, line in enumerate(file.lines(), 1):
         if line.strip() and "\t" not in line:
             raise file.error(
@@ -73,8 +99,14 @@ def _bare_rows(file: InputFile) -> Iterator[Pair]:
                 "there is no tab between English and Spanish. If the file holds one language, "
                 "name two files: English, then Spanish.",
             )
-        cells = next(csv.reader([line], delimiter="\t")) if wrapped else line.split("\t")
-        yield Pair(*map(tidy, [*cells, "", ""][:2]))
+        rows.append(list(map(tidy, line.split("\t"))))
+    if _quotes_wrap(rows):
+        rows = [[tidy(unquoted(cell)) for cell in row] for row in rows]
+    # tatoeba.org puts each sentence's number before it.
+    filled = [row for row in rows if any(row)]
+    numbers = {n for n in range(3) if all("".join(row[n : n + 1]).isdigit() for row in filled)}
+    for row in rows:
+        yield Pair(*[*(cell for n, cell in enumerate(row) if n not in numbers), "", ""][:2])
 
 
 def _table(path: Path) -> Iterator[Pair]:
@@ -103,7 +135,23 @@ def _whole_pairs(pairs: Iterable[Pair], name: str) -> list[Pair]:
     return whole
 
 
+def _check_languages(pairs: Sequence[Pair], name: str) -> None:
+    """Refuse a side that is plainly in the other language: it would train without a complaint."""
+    sample = pairs[:: 1 + len(pairs) // 1000]
+    for side, (own, other) in enumerate((("English", "Spanish"), ("Spanish", "English"))):
+        text = " ".join(pair[side] for pair in sample).lower()
+        found = {language: len(words.findall(text)) for language, words in _COMMON_WORDS.items()}
+        if found[other] > 20 + 5 * found[own]:
+            raise InputError(
+                f"{name}: the {own} side is in {other}, as in {sample[0][side][:40]!r}. "
+                "Give English first and Spanish second, or name the columns `en` and `es`."
+            )
+
+
 def read_pairs(paths: Sequence[Path]) -> list[Pair]:
     """Read a table with `en` and `es` columns, or an English file and a Spanish file."""
     pairs = _table(paths[0]) if len(paths) == 1 else _side_by_side(*paths)
-    return _whole_pairs(pairs, " and ".join(map(str, paths)))
+    name = " and ".join(map(str, paths))
+    whole = _whole_pairs(pairs, name)
+    _check_languages(whole, name)
+    return whole
