@@ -107,6 +107,13 @@ def test_a_multilingual_model_is_made_to_start_in_the_target_language(multilingu
         PretrainedTranslator(Pretrained(multilingual, target_language="es"), settings, CPU)
 
 
+@pytest.mark.parametrize(("first", "cut"), [("spa", True), ("</s>", False)])
+def test_translations_that_stop_at_the_limit_are_reported(multilingual, caplog, first, cut):
+    spec = Pretrained(multilingual, target_language=first)
+    PretrainedTranslator(spec, DecodingSettings(max_tokens=2), CPU).translate(["a b"])
+    assert ("1 of 1 translations reach" in caplog.text) == cut
+
+
 @pytest.mark.hub
 def test_flan_t5_translates_the_templates():
     spec = Pretrained("google/flan-t5-small", "translate English to Spanish: ")

@@ -1,5 +1,6 @@
 """Translate with a Hugging Face model, as its makers set it up."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from evenspeak.errors import InputError
 from evenspeak.models.decoding.replies import generate_ids
 from evenspeak.models.decoding.settings import DecodingSettings
 from evenspeak.models.hub import HubModel
+
+log = logging.getLogger(__name__)
 
 _MOST_TOKENS = 512
 
@@ -56,13 +59,13 @@ class PretrainedTranslator:
             first = _language_token(tokenizer, spec.target_language, spec.path)
             self._options["forced_bos_token_id"] = first
 
-    def _batch(self, prompts: list[str]) -> list[str]:
+    def _batch(self, prompts: list[str]) -> list[list[int]]:
         model = self._model
         if model.decoder_only:
             contexts = model.encode_contexts(
                 [[p] for p in prompts], [None] * len(prompts), _MOST_TOKENS
             )
-            return list(map(model.codec.decode, generate_ids(model, contexts, self._settings)))
+            return generate_ids(model, contexts, self._settings)
         limit = min(_MOST_TOKENS, model.positions)
         inputs = self._tokenizer(
             prompts, padding=True, truncation=True, max_length=limit, return_tensors="pt"
@@ -70,14 +73,28 @@ class PretrainedTranslator:
         written = model.network.generate(
             input_ids=inputs["input_ids"], attention_mask=inputs["attention_mask"], **self._options
         )
-        return list(map(model.codec.decode, written.tolist()))
+        return list(written.tolist())
+
+    def _is_cut(self, ids: Sequence[int]) -> bool:
+        longest = self._model.longest_reply(self._settings.max_tokens)
+        if self._model.decoder_only:
+            return len(ids) >= longest
+        # Some models force the end token into the last place, so its presence proves nothing.
+        ends = (self._tokenizer.eos_token_id, self._tokenizer.pad_token_id)
+        return len(ids) >= self._options["max_length"] and ids[-2] not in ends
 
     def translate(self, sentences: Sequence[str]) -> list[str]:
         distinct = sorted(set(sentences), key=lambda text: (len(text), text))
         size, found = self._settings.batch_size, []
         for start in range(0, len(distinct), size):
             found += self._batch([self._prefix + text for text in distinct[start : start + size]])
-        by_sentence = dict(zip(distinct, found, strict=True))
+        if cut := sum(map(self._is_cut, found)):
+            log.warning(
+                "%d of %d translations reach `decoding.max_tokens` and stop there, which lowers "
+                "BLEU. Raise it, unless they only repeat themselves.",
+                *(cut, len(found)),
+            )
+        by_sentence = dict(zip(distinct, map(self._model.codec.decode, found), strict=True))
         return [by_sentence[sentence] for sentence in sentences]
 
     def __call__(self, examples: pa.Table, score_labels: bool) -> dict[str, Sequence[object]]:
