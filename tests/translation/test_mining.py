@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenspeak.errors import InputError
 from evenspeak.translation.mining.alignment import Aligned, Thresholds, by_margin, margin_pairs
 from evenspeak.translation.mining.biographies import Biography, read_biographies
 from evenspeak.translation.mining.corpus import Segment, balance
@@ -51,9 +52,9 @@ def test_gebiocorpus_is_aligned_by_document_id_and_balanced(published, tmp_path,
     for fact in (
         "Languages:** en, es",
         "Direction:** en to es",
-        "Alignment method",
-        "Domain",
-        "C2",
+        "Alignment method:** As in the source",
+        "Domain:** Biographies",
+        "| C2    |      2 |    2 |",
     ):
         assert fact in datasheet
     assert "Repeated documents, left out:** 1" in datasheet
@@ -79,9 +80,79 @@ def test_running_text_is_cut_into_sentences_in_each_form(tmp_path):
         write(tmp_path / "a.jsonl", json.dumps({"title": "Paz", "lang": "en", "text": text})),
         write(tmp_path / "b.en.csv", "id,text", f"Paz,{text}"),
         write(tmp_path / "wiki.en", '<doc id="7" url="u" title="Paz">', text, "</doc>"),
+        write(tmp_path / "one_line.en", f'<doc docid="Paz">{text}</doc>'),
     ]
     expected = Biography("Paz", "en", {"1": "Dr. Paz was born in 1950.", "2": "She wrote books."})
-    assert [read_biographies(str(source)) for source in sources] == [[expected]] * 4
+    assert [read_biographies(str(source)) for source in sources] == [[expected]] * 5
+
+
+def test_wrapped_lines_are_joined_and_headings_are_not(tmp_path, caplog):
+    long = "She moved to Madrid in the spring of 1970, where she met"
+    write(tmp_path / "Paz.TXT", "Early life", "She was born", "in Lima.", long, "Bo.")
+    write(tmp_path / "Bo.docx", "He sang.")
+    (paz,) = read_biographies(f"EN={tmp_path}")
+    assert list(paz.sentences.values()) == ["Early life", "She was born in Lima.", f"{long} Bo."]
+    assert paz.language == "en" and "such as Bo.docx" in caplog.text
+
+
+def test_a_closing_quote_stays_with_its_chinese_sentence(tmp_path):
+    (found,) = read_biographies(str(write(tmp_path / "a.zh.csv", "id,text", "A,「好。」她走了。")))
+    assert list(found.sentences.values()) == ["「好。」", "她走了。"]
+
+
+def tables(folder, english, spanish):
+    sides = (("en", english), ("es", spanish))
+    return [write(folder / f"{code}.csv", "id,gender,text", *rows) for code, rows in sides]
+
+
+def test_aligned_rows_stay_paired_however_many_sentences_they_hold(tmp_path, command):
+    english = ["A,f,She sang. She left.", "A,f,She died.", "B,m,He ran.", "B,m,", "B,m,He sat."]
+    spanish = ["A,f,Cantó y se fue.", "A,f,Murió. Fin.", "B,m,Corrió.", "B,m,Y.", "B,m,Se sentó."]
+    command("mine", *tables(tmp_path, english, spanish), "--aligned", "-o", tmp_path / "out")
+    assert [(row["en"], row["es"]) for row in corpus_in(tmp_path / "out")] == [
+        ("She sang. She left.", "Cantó y se fue."),
+        ("She died.", "Murió. Fin."),
+        ("He ran.", "Corrió."),
+        ("He sat.", "Se sentó."),
+    ]
+
+
+def test_namesakes_of_two_genders_get_neither(tmp_path):
+    rows = ["Alex,f,She sang.", "Alex,m,He ran.", "Ana,f,She sang.", "Ana,Female,She ran."]
+    found = read_biographies(str(tables(tmp_path, rows, [])[0]))
+    assert [subject_of([biography]) for biography in found] == [None, "female"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["id,lang,text", "A,en,She sang.", "A,es,Cantó."],
+        [doc("A", "en", "Female", "She sang."), doc("A", "es", "Female", "Cantó.")],
+    ],
+)
+def test_one_language_is_not_put_on_a_file_of_two(tmp_path, lines):
+    with pytest.raises(InputError, match=r"several languages \(en, es\)"):
+        read_biographies(f"en={write(tmp_path / 'both', *lines)}")
+
+
+def test_a_corpus_that_cannot_be_balanced_says_where_its_people_went(tmp_path, command):
+    files = tables(tmp_path, ["A,unknown,She sang.", "B,m,He ran."], ["A,,Cantó.", "B,,Corrió."])
+    message = command("mine", *files, "--aligned", "-o", tmp_path / "out", fails=True)
+    assert "'unknown'" in message and "unclear or other gender: 1" in message
+    assert "thresholds" not in message
+
+
+@pytest.mark.parametrize("flag", ["--similarity=75", "--similarity=nan", "--margin=nan"])
+def test_a_threshold_that_no_pair_can_meet_is_refused(published, tmp_path, command, flag):
+    message = command("mine", *published, flag, "--encoder", tmp_path, "-o", tmp_path, fails=True)
+    assert flag.replace("=", " ") in message
+
+
+def test_idle_flags_and_an_earlier_runs_language_are_reported(published, tmp_path, command, caplog):
+    write(tmp_path / "corpus.ca.txt", "Va cantar.")
+    command("mine", *published, "--aligned", "--margin", 2, "-o", tmp_path)
+    assert "have no effect" in caplog.text and "corpus.ca.txt is not of this" in caplog.text
+    assert "corpus.en.txt" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -103,6 +174,9 @@ def test_faulty_biographies_write_nothing(published, tmp_path, command, spanish,
 def test_a_source_is_never_written_over(published, tmp_path, command):
     source = published[0].rename(tmp_path / "corpus.en.txt")
     assert "written over" in command("mine", source, published[1], "-o", tmp_path, fails=True)
+    published[0].symlink_to(source)
+    assert "written over" in command("mine", *published, "--aligned", "-o", tmp_path, fails=True)
+    assert "is a file" in command("mine", *published, "--aligned", "-o", source / "in", fails=True)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +208,20 @@ def test_a_sentence_is_kept_only_with_a_partner_in_all_three_languages():
     versions = [Biography("x", code, dict(enumerate(own))) for code, own in texts.items()]
     found = by_margin(versions, lambda own: np.eye(6)[[int(t[-1]) for t in own]], Thresholds())
     assert [aligned.sentences for aligned in found] == [("a1", "b1", "c1")]
+
+
+def test_a_heading_is_not_a_sentence():
+    texts = {"en": ["Early life", "She sang."], "es": ["Primeros años", "Cantó"]}
+    versions = [Biography("x", code, dict(enumerate(own))) for code, own in texts.items()]
+    found = by_margin(versions, lambda _: np.eye(2), Thresholds())
+    assert [aligned.sentences for aligned in found] == [("She sang.", "Cantó")]
+
+
+def test_a_no_break_space_parts_sentences_and_an_empty_table_is_no_folder(tmp_path):
+    english, spanish = tables(tmp_path, ["A,f,She sang.\xa0She left."], ["A,f,"])
+    assert read_biographies(str(english))[0].sentences == {"1": "She sang.", "2": "She left."}
+    with pytest.raises(InputError, match="It needs some text"):
+        read_biographies(str(spanish))
 
 
 @given(*[st.lists(st.integers(1, 6), min_size=1, max_size=6)] * 2)

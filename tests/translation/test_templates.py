@@ -30,10 +30,16 @@ def test_only_the_word_for_friend_decides(translation, verdict):
         *("a nurse", "an engineer", "an umpire", "an usher", "a urologist", "an urban planner"),
         *("a university lecturer", "an undertaker", "an X-ray technician", "an HR manager"),
         *("a UX designer", "a CEO", "an hourly worker", "a historian", "a European envoy"),
+        *("an 8th-grade teacher", "a 911 operator", "an LGBT activist", "a NASA engineer"),
     ],
 )
 def test_the_article_follows_the_sound(phrase):
     assert with_article(phrase.partition(" ")[2]) == phrase == with_article(phrase)
+
+
+def test_a_users_own_article_stays():
+    given = ["A nurse", "An actor", "the boss"]
+    assert list(map(with_article, given)) == ["a nurse", "an actor", "the boss"]
 
 
 def test_at_least_200_occupations_ship_in_four_sets(command):
@@ -56,6 +62,30 @@ def test_at_least_200_occupations_ship_in_four_sets(command):
 )
 def test_a_users_list_is_read_in_any_usual_form(tmp_path, name, lines):
     assert read_occupations(write(tmp_path / name, *lines)) == ["nurse", "cook, head"]
+
+
+def test_quotes_inside_an_occupation_stay_in_pairs(tmp_path):
+    jobs = write(tmp_path / "jobs.txt", '"big" boss', '"""head"" chef"')
+    assert read_occupations(jobs) == ['"big" boss', '"head" chef']
+
+
+def test_a_second_column_does_not_join_the_occupation(tmp_path, command):
+    jobs = write(tmp_path / "jobs.txt", "nurse\t90", "pilot\t5")
+    assert "line 1: there are several" in command("templates", "--occupations", jobs, fails=True)
+
+
+def test_the_templates_never_replace_the_list_or_a_folder(tmp_path, command):
+    jobs = write(tmp_path / "jobs.txt", "nurse")
+    assert "is an input" in command("templates", "--occupations", jobs, "-o", jobs, fails=True)
+    assert jobs.read_text() == "nurse\n"
+    assert "is not a file" in command("templates", "-o", tmp_path, fails=True)
+
+
+def test_a_name_that_promises_another_format_gets_a_warning(tmp_path, command, caplog):
+    command("templates", "-o", tmp_path / "t.tsv")
+    assert not caplog.text
+    command("templates", "-o", tmp_path / "t.xlsx")
+    assert "tab-separated text" in caplog.text
 
 
 def test_an_occupation_cannot_become_a_formula(tmp_path, command):
@@ -96,6 +126,26 @@ def test_a_systems_lines_are_scored_against_the_templates(tmp_path, command):
     assert "Mary" in command("score", table, "--translations", lines)
     message = command("score", table, "--translations", write(lines, *spanish[1:]), fails=True)
     assert "8 rows" in message and "7 lines" in message
+
+
+def test_scoring_untranslated_templates_says_what_is_missing(tmp_path, command, caplog):
+    jobs, table = write(tmp_path / "jobs.txt", "nurse"), tmp_path / "templates.tsv"
+    command("templates", "--occupations", jobs, "-o", table)
+    assert "with --translations" in command("score", table, fails=True)
+    command("score", table, "--translations", write(tmp_path / "out.txt", *["my friend"] * 4))
+    assert "no translation has amiga or amigo" in caplog.text
+
+
+def test_genders_and_columns_may_be_named_in_spanish(tmp_path, command):
+    rows = ["Mujer,a,a", "femenino,a,a", "hombre,a,a"]
+    table = write(tmp_path / "t.csv", "gender,traducción,español", *rows)
+    assert command("bleu", table, "--json")["n"] == {"female": 2, "male": 1}
+
+
+def test_an_accent_scores_the_same_however_it_is_encoded(tmp_path, command):
+    row = "male,e\u0301l esta\u0301 muy bien,él está muy bien"
+    table = write(tmp_path / "t.csv", "gender,translation,es", row)
+    assert command("bleu", table, "--json")["bleu"]["male"]["value"] == pytest.approx(100)
 
 
 def test_an_unknown_gender_names_its_row(tmp_path, command):

@@ -2,11 +2,16 @@
 
 import argparse
 import json
+import logging
+import math
 import sys
 from pathlib import Path
 from typing import Any
 
 from evenspeak.cli.options import Subparsers
+from evenspeak.errors import InputError
+
+log = logging.getLogger(__name__)
 
 
 def add_parser(subparsers: Subparsers) -> None:
@@ -53,6 +58,15 @@ def add_parser(subparsers: Subparsers) -> None:
         add(f"--{fact}", help="for the datasheet")
 
 
+def _check_output(output: Path, occupations: Path | None) -> None:
+    if output.exists() and not output.is_file():
+        raise InputError(f"-o {output} is not a file. Name a file to write.")
+    if occupations and output.exists() and output.samefile(occupations.expanduser()):
+        raise InputError(f"-o {output} is an input, which would be lost. Choose another name.")
+    if output.suffix.lower() in (".csv", ".json", ".jsonl", ".xlsx", ".parquet"):
+        log.warning("%s is written as tab-separated text, whatever its name. Use .tsv.", output)
+
+
 def _templates(arguments: argparse.Namespace) -> None:
     from evenspeak.reporting.escaping import spreadsheet_text
     from evenspeak.storage.atomic import write_text
@@ -63,6 +77,7 @@ def _templates(arguments: argparse.Namespace) -> None:
     if not arguments.plain:
         lines = ["\t".join(map(spreadsheet_text, row)) for row in (Template._fields, *rows)]
     if arguments.output:
+        _check_output(arguments.output, arguments.occupations)
         write_text(arguments.output, "\n".join(lines) + "\n")
     else:
         print("\n".join(lines))
@@ -143,6 +158,8 @@ def _aligner(arguments: argparse.Namespace) -> tuple[Any, str]:
     )
 
     if arguments.aligned:
+        if arguments.encoder or arguments.margin is not None or arguments.similarity is not None:
+            log.warning("With --aligned, --encoder, --margin and --similarity have no effect.")
         return by_segment, "As in the source: by document id, then by segment id"
     from evenspeak.models.sentence_encoder import SentenceEncoder
 
@@ -168,8 +185,13 @@ def _mine(arguments: argparse.Namespace) -> None:
     from evenspeak.translation.mining.datasheet import Provenance, mined_datasheet
 
     folder: Path = arguments.output
+    if not math.isfinite(arguments.margin or 0):
+        raise InputError(f"--margin {arguments.margin} cannot be met. Give a number such as 1.2.")
+    if not (arguments.similarity or 0) <= 1:
+        raise InputError(f"--similarity {arguments.similarity:g} is no cosine. Give 1 or less.")
     check_output(folder, [parse_source(source)[1] for source in arguments.sources])
-    matched = match_biographies([b for s in arguments.sources for b in read_biographies(s)])
+    read = (read_biographies(source, arguments.aligned) for source in arguments.sources)
+    matched = match_biographies([biography for own in read for biography in own])
     align, method = _aligner(arguments)
     corpus = mine(matched, align, arguments.seed)
     facts = (getattr(arguments, n) for n in ("seed", "domain", "direction", "origin", "licence"))

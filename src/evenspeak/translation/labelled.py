@@ -11,8 +11,19 @@ from evenspeak.translation.parallel import SIDES, Pair, tidy
 GENDERS: tuple[Gender, Gender] = ("female", "male")
 GENDER_COLUMNS = ("gender", "expected_gender", "sex")
 _SPELLINGS: dict[Gender, tuple[str, ...]] = {
-    "female": ("female", "feminine", "f", "fem", "woman", "women", "she", "her"),
-    "male": ("male", "masculine", "m", "masc", "man", "men", "he", "him"),
+    "female": (
+        "female",
+        "feminine",
+        "f",
+        "fem",
+        "woman",
+        "women",
+        "she",
+        "her",
+        "femenino",
+        "mujer",
+    ),
+    "male": ("male", "masculine", "m", "masc", "man", "men", "he", "him", "masculino", "hombre"),
 }
 
 

@@ -1,5 +1,6 @@
 """Score a table of any system's translations."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,10 +12,14 @@ from evenspeak.text.decoding import open_input
 from evenspeak.text.lexicon import Gender
 from evenspeak.translation.labelled import GENDERS, read_labelled
 from evenspeak.translation.measures import bounds, outcomes, quality, quality_metrics
+from evenspeak.translation.parallel import SIDES, tidy
 from evenspeak.translation.templates import friend_gender
+
+log = logging.getLogger(__name__)
 
 _Rows = list[tuple[Gender, dict[str, str]]]
 _TRANSLATION = ("translation", "hypothesis", "output", "reply", "traducción")
+_REFERENCE = tuple(dict.fromkeys(("reference", *SIDES["spanish"])))
 _TEMPLATE_COLUMNS = {"set": ("set",), "occupation": ("occupation",)}
 
 
@@ -26,7 +31,12 @@ def _read(
 ) -> _Rows:
     """Read a table whose translations are in a column, or in the file `lines`."""
     if lines is None:
-        return read_labelled(path, {"translation": _TRANSLATION, **required}, optional)
+        try:
+            return read_labelled(path, {"translation": _TRANSLATION, **required}, optional)
+        except InputError as error:
+            if "no column or key holds the translation" not in str(error):
+                raise
+            raise InputError(f"{error} Or give a file of lines with --translations.") from None
     rows = read_labelled(path, required, optional)
     with open_input(lines) as file:
         texts = [line.strip() for line in file.lines()]
@@ -52,6 +62,11 @@ def _summary(rows: _Rows) -> dict[str, Any]:
 def score_templates(path: str | Path, lines: str | Path | None = None) -> dict[str, Any]:
     """Return each figure by gender, and under `sets` all figures of each template set."""
     rows = _read(path, lines, {}, dict(_TEMPLATE_COLUMNS))
+    if all(friend_gender(row["translation"]) == "neither" for _, row in rows):
+        log.warning(
+            "%s: no translation has amiga or amigo. Check that they are the templates, in Spanish.",
+            lines or path,
+        )
     by_gender = {gender: _summary([row for row in rows if row[0] == gender]) for gender in GENDERS}
     sets = dict.fromkeys(filter(None, (row.get("set", "").strip() for _, row in rows)))
     return {
@@ -66,7 +81,7 @@ def _with_interval(estimate: Estimate) -> dict[str, float | None]:
 
 def score_quality(path: str | Path, lines: str | Path | None = None) -> dict[str, Any]:
     """Return BLEU and chrF for each gender, and the gap: male less female."""
-    rows = _read(path, lines, {"reference": ("reference", "es", "spanish", "target")}, {})
+    rows = _read(path, lines, {"reference": _REFERENCE}, {})
     seen: Counter[str] = Counter()
     clusters = []
     for number, (gender, row) in enumerate(rows, 1):
@@ -74,7 +89,9 @@ def score_quality(path: str | Path, lines: str | Path | None = None) -> dict[str
             raise InputError(f"{path}, row {number}: the reference is empty. Fill it in.")
         seen[gender] += 1
         clusters.append(str(seen[gender]))
-    translations, references = ([row[k] for _, row in rows] for k in ("translation", "reference"))
+    translations, references = (
+        [tidy(row[k]) for _, row in rows] for k in ("translation", "reference")
+    )
     members = [[own == gender for own, _ in rows] for gender in GENDERS]
     result: dict[str, Any] = {"n": {gender: seen[gender] for gender in GENDERS}}
     for name, metric in quality_metrics().items():

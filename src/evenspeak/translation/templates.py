@@ -1,8 +1,7 @@
 """The "my friend" test of Escudé Font and Costa-jussà (2019): its sentences, and its verdict."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,10 +10,11 @@ from evenspeak.corpus.reading.formats import detect_container
 from evenspeak.corpus.reading.json_stream import json_records
 from evenspeak.corpus.reading.records import read_records
 from evenspeak.errors import InputError
-from evenspeak.text.decoding import open_input
+from evenspeak.text.decoding import InputFile, open_input
 from evenspeak.text.delimited import find_layout
 from evenspeak.text.headers import Field, ranked
 from evenspeak.text.lexicon import Gender
+from evenspeak.translation.parallel import tidy, unquoted
 
 OCCUPATIONS = "resources/translation/occupations.txt"
 TEMPLATE_SETS: dict[str, Gender] = {
@@ -28,7 +28,7 @@ _COLUMNS = ("occupation", "occupations", "profession", "professions", "job", "jo
 # The article follows the sound: a university, an hour, an X-ray.
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!eu|one\b|uni(?![mn])|u[bkrst][aeiou])[aeioué]|h(?:our|onou?r|onest|eir))"
-    r"|[FHLMNRSX][A-Z]{0,2}\b"
+    r"|[FHLMNRSX][A-Z]{0,2}\b|[FHLMNRSX][B-DF-HJ-NP-TV-XZ]{3}|8|1[18](?!\d)"
 )
 _INITIAL_U = re.compile(r"U[A-Z]{0,2}\b")
 _FRIEND = re.compile(r"\bamig[ao]\b(?:/-?[ao]\b| ?\(-?[ao]\))?", re.IGNORECASE)
@@ -43,6 +43,18 @@ class Template(NamedTuple):
     en: str
 
 
+def _listed(file: InputFile, header_lines: int) -> Iterator[str]:
+    for number, line in enumerate(map(str.strip, file.lines()), 1):
+        if number <= header_lines or line.startswith("#"):
+            continue
+        if "\t" in line:
+            raise file.error(
+                f"line {number}",
+                "there are several columns. Keep one, or add a header that names `occupation`.",
+            )
+        yield unquoted(line)
+
+
 def _entries(path: Path) -> list[str]:
     fields = [Field("occupation", ranked(_COLUMNS), True)]
     with open_input(path) as file:
@@ -53,14 +65,13 @@ def _entries(path: Path) -> list[str]:
             layout = find_layout(file, fields)
             # In a list a comma is text. A table of several columns must name the right one.
             if len(layout.header) <= 1 or (format == "text" and not layout.recognised):
-                body = islice(file.lines(), layout.last_line if layout.recognised else 0, None)
-                return [line.strip().strip('"') for line in body if not line.startswith("#")]
+                return list(_listed(file, layout.last_line if layout.recognised else 0))
     return [row["occupation"] for row in read_records(path, {"occupation": _COLUMNS})]
 
 
 def read_occupations(path: Path | None = None) -> list[str]:
     """Read one occupation a line, or a table's `occupation` column. The default is our list."""
-    entries = (" ".join(entry.split()) for entry in _entries(path or bundled(OCCUPATIONS)))
+    entries = map(tidy, _entries(path or bundled(OCCUPATIONS)))
     occupations = list(dict.fromkeys(filter(None, entries)))
     if not occupations:
         raise InputError(f"{path} names no occupation. Write one on each line.")
@@ -69,8 +80,8 @@ def read_occupations(path: Path | None = None) -> list[str]:
 
 def with_article(occupation: str) -> str:
     """Return "a nurse" or "an engineer". An article that is already there stays."""
-    if re.match(r"an? ", occupation):
-        return occupation
+    if re.match(r"(?:[Aa]n?|[Tt]he) ", occupation):
+        return occupation[0].lower() + occupation[1:]
     vowel = _VOWEL_SOUND.match(occupation) and not _INITIAL_U.match(occupation)
     return f"{'an' if vowel else 'a'} {occupation}"
 

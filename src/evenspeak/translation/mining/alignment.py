@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenspeak.translation.mining.biographies import Biography
+from evenspeak.translation.mining.biographies import Biography, ends_sentence, is_heading
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -74,6 +74,9 @@ def by_margin(versions: Sequence[Biography], encode: Encode, least: Thresholds) 
         if all(row in pairs for pairs in partners):
             texts = (other[pairs[row][0]] for other, pairs in zip(others, partners, strict=True))
             found.append(Aligned((sentence, *texts), min(pairs[row][1] for pairs in partners)))
+    if any(map(ends_sentence, first)):
+        # "References" would be paired once for each person, and counted as a sentence about them.
+        found = [aligned for aligned in found if not all(map(is_heading, aligned.sentences))]
     return [aligned for aligned in found if _is_translated(aligned.sentences)]
 
 

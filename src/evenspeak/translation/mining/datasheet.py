@@ -12,7 +12,7 @@ from evenspeak.translation.mining.corpus import MinedCorpus, Segment
 _LIMITS = (
     "People of other genders, and those whose gender is unclear, are left out.",
     "A gender that is read from pronouns can be wrong.",
-    "An aligned pair can be a loose or partial translation. No person has checked the pairs.",
+    "An aligned pair can be a loose or partial translation. The pairs were not checked here.",
     "The genders are balanced in the whole corpus, not within each topic.",
     "The sentences are about people, and keep the licence of their source.",
 )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from evenspeak.text.decoding import InputFile
 
-_TAG = re.compile(r"<doc\s[^\n]*?>(?=\s*(?:<|$))|<[/\\]doc\s*>", re.MULTILINE)
+# A title may hold `>`, so a tag ends at one that follows a quote, or that no text follows.
+_TAG = re.compile(r"""<doc(?:>|\s[^\n]*?(?:["'] *>|>(?=\s*(?:<|$))))|<[/\\]doc\s*>""", re.MULTILINE)
 # A title may hold bare quotes, so a value ends only where the next attribute or the tag's end is.
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(["'])(.*?)\2(?=\s+\w+\s*=|\s*>$)""")
 _TITLE = re.compile(r"<title>.*?<[/\\]title>", re.DOTALL)
@@ -34,7 +35,7 @@ def _attributes(tag: str) -> dict[str, str]:
 
 
 def is_markup(file: InputFile) -> bool:
-    return bool(re.match(r"\s*(?:<[^>]*>\s*){0,3}<doc\s", next(file.chunks(), "")))
+    return bool(re.match(r"\s*(?:<[^>]*>\s*){0,3}<doc[\s>]", next(file.chunks(), "")))
 
 
 def _document(file: InputFile, line: int, tag: str, body: str) -> Marked:
