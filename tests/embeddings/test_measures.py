@@ -138,3 +138,18 @@ def test_similarity_is_a_rank_correlation():
 def test_a_change_in_direct_bias_is_paired_by_profession():
     change = direct_bias_change({"a": 0.1, "b": 0.9, "c": 0.5}, {"b": 0.8, "a": 0.0, "d": 1.0})
     assert list(change.values()) == pytest.approx([-0.1] * 3)
+
+
+@pytest.mark.parametrize("rounding", [-1e-7, 1e-7])
+def test_sembias_shares_a_row_between_pairs_that_differ_only_by_rounding(rounding):
+    vectors = table(he=[1, 0, 1], she=[-1, 0, 1], u=[0, 1, 1], v=[0, 2, 1], w=[rounding, 3, 1])
+    audit = blank()
+    measure_sembias(audit, vectors, [[("she", "he"), ("u", "v"), ("v", "u"), ("w", "u")]])
+    expected = {"definition": 0, "stereotype": 1 / 3, "none": 2 / 3, "rows": 1}
+    assert audit.sembias == pytest.approx(expected)
+
+
+def test_one_pair_is_not_said_to_be_as_bad_as_random_pairs():
+    audit = audit_vectors(planted_vectors(fillers=30), replace(LISTS, pairs=[("she", "he")]))
+    assert "rests on one pair" in audit.notes[0]
+    assert not any("random pairs" in note for note in audit.notes)

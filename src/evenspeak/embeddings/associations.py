@@ -11,6 +11,8 @@ from evenspeak.embeddings.vectors import Matrix, Pair, Vectors, unit
 
 # Eight targets against eight have 12,870 partitions, so the usual tests are exact.
 _PERMUTATIONS = 20_000
+# Scores that are nearer than this differ by rounding alone.
+_TIED = 1e-5
 _SETS = ("first targets", "second targets", "first attributes", "second attributes")
 
 
@@ -60,8 +62,10 @@ def measure_sembias(audit: EmbeddingAudit, vectors: Vectors, rows: Sequence[list
         require_enough(len(whole), len(rows), "rows")
         he, she = vectors.unit(["he", "she"])
         table = np.array([vectors.unit(row) for row in whole])
-        choices = (unit(table[:, 0::2] - table[:, 1::2]) @ (he - she)).argmax(axis=1)
-        definition, first, second, stereotype = np.bincount(choices, minlength=4) / len(whole)
+        scores = unit(table[:, 0::2] - table[:, 1::2]) @ (he - she)
+        # Debiasing leaves neutral pairs tied at zero. They share the row, or rounding would choose.
+        best = scores >= scores.max(axis=1, keepdims=True) - _TIED
+        definition, first, second, stereotype = (best / best.sum(axis=1)[:, None]).mean(axis=0)
         audit.sembias = {
             "definition": float(definition),
             "stereotype": float(stereotype),

@@ -47,7 +47,12 @@ def measure_direction(
     audit.pc1_variance = direction.spectrum[0]
     if len(others):
         audit.random_spectrum = random_spectrum(commonest(others).matrix, len(female))
-    if audit.random_spectrum and audit.pc1_variance < _CLEAR * audit.random_spectrum[0]:
+    if len(female) == 1:
+        audit.notes.append(
+            "The direction rests on one pair, so its first component holds all the variance. Give "
+            "more pairs to see whether they agree."
+        )
+    elif audit.random_spectrum and audit.pc1_variance < _CLEAR * audit.random_spectrum[0]:
         audit.notes.append(
             "The definitional pairs share a direction little more than random pairs do, so the "
             "measures along it may reflect something else, such as word frequency."
