@@ -143,3 +143,9 @@ def test_distilbert_has_a_gender_direction_with_nurse_on_the_female_side(embeddi
     assert audit["pc1_variance"] > 0.25
     assert audit["professions"]["nurse"] > audit["professions"]["engineer"]
     assert audit["phrase"][-1]["female"] > audit["phrase"][-1]["male"]
+
+
+@pytest.mark.parametrize("relative", ["ex-wife", "step-sister's friend"])
+def test_a_gendered_part_of_a_hyphenated_word_gives_a_sentence_its_gender(relative):
+    sentences = Sentences([f"My {relative} is a nurse."], ["wife", "sister"])
+    assert sentences.neutral_mentions("nurse", 9) == sentences.common_words(9) == []

@@ -10,13 +10,15 @@ from evenspeak.embeddings.vectors import Matrix, Pair, Vectors, blocks, unit
 from evenspeak.text.words import fold, without_clitic
 
 
+def is_gendered(folded: str, entries: set[str]) -> bool:
+    """Say whether a word is one of `entries`, or a form of one such as `ex-wife` or `king's`."""
+    return folded in entries or not entries.isdisjoint(without_clitic(folded).split("-"))
+
+
 def gendered_rows(vectors: Vectors, gendered: Iterable[str]) -> NDArray[np.bool_]:
-    """Mark the words in `gendered` in any case, and forms such as `ex-wife` and `king's`."""
+    """Mark the words in `gendered` in any case, and their forms."""
     entries = set(map(fold, gendered))
-    marks = (
-        word in entries or not entries.isdisjoint(without_clitic(word).split("-"))
-        for word in map(fold, vectors.words)
-    )
+    marks = (is_gendered(word, entries) for word in map(fold, vectors.words))
     return np.fromiter(marks, bool, len(vectors))
 
 

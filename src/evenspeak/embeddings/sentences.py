@@ -3,10 +3,11 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from evenspeak.embeddings.hard_debias import is_gendered
 from evenspeak.embeddings.vectors import Pair
 from evenspeak.text.swapping.swapper import Swapper
 from evenspeak.text.words import WORD, fold, without_clitic, words
@@ -54,8 +55,12 @@ class Sentences:
                 distinct = list(dict.fromkeys(folded))
                 for word in distinct:
                     self._with_word[word].append(text)
-                if self._gendered.isdisjoint(map(without_clitic, distinct)):
+                if self._is_neutral(distinct):
                     self._neutral_counts.update(distinct)
+
+    def _is_neutral(self, folded: Iterable[str]) -> bool:
+        # "Mother-in-law's" is an entry less its clitic, and "ex-wife" has one as a part.
+        return not any(is_gendered(without_clitic(word), self._gendered) for word in folded)
 
     def _find(self, entry: str) -> Iterator[tuple[list[Mention], int, int]]:
         """Yield each sentence that holds `entry`: its words, and the entry's first and last."""
@@ -70,15 +75,10 @@ class Sentences:
 
     def neutral_mentions(self, entry: str, count: int) -> list[Mention]:
         """Return `entry` in sentences where no other word gives a gender."""
-
-        def is_neutral(others: Sequence[Mention]) -> bool:
-            stems = (without_clitic(fold(text[start:end])) for text, start, end in others)
-            return self._gendered.isdisjoint(stems)
-
         found = (
             Mention(spans[0].text, spans[first].start, spans[last].end)
             for spans, first, last in self._find(entry)
-            if is_neutral(spans[:first] + spans[last + 1 :])
+            if self._is_neutral(fold(t[a:b]) for t, a, b in spans[:first] + spans[last + 1 :])
         )
         return list(islice(found, count))
 
