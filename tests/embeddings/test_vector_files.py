@@ -92,7 +92,9 @@ def test_the_first_of_two_equal_words_is_kept(tmp_path, caplog):
     vectors, _ = read(tmp_path, "a 1 2\na 3 4\nb 5 6\n")
     assert (vectors.words, vectors.matrix.tolist()) == (["a", "b"], [[1, 2], [5, 6]])
     assert "repeats of a word" in caplog.text
+    caplog.clear()
     vectors, _ = read(tmp_path, binary().replace(b"# ", b"she "))
+    assert "repeats of a word (1, at word 2, 'she')" in caplog.text
     assert (vectors.words, vectors.matrix.tolist()) == (["she", "fiancée"], [ROWS[0], ROWS[2]])
 
 
@@ -113,3 +115,21 @@ def test_what_is_written_reads_back_here_and_in_gensim(tmp_path_factory, matrix,
     if format != "glove":
         theirs = KeyedVectors.load_word2vec_format(path, binary=format == "word2vec-binary")
         assert (theirs.index_to_key, theirs.vectors.tolist()) == (WORDS, matrix.tolist())
+
+
+def test_a_word_that_is_cut_inside_a_character_is_reported(tmp_path, caplog):
+    read(tmp_path, binary())
+    assert "UTF-8" not in caplog.text
+    vectors, _ = read(tmp_path, binary().replace(b"# ", b"caf\xc3 "))
+    assert vectors.words[1] == "caf\ufffd"
+    assert "not UTF-8 (1, at line 3" in caplog.text
+
+
+def test_a_compression_that_is_not_installed_gets_a_message(tmp_path, monkeypatch):
+    def save(*arguments, **options):
+        raise ModuleNotFoundError("No module named 'zstd'")
+
+    monkeypatch.setattr(KeyedVectors, "save_word2vec_format", save)
+    with pytest.raises(InputError, match=r"out\.zst: writing \.zst needs a package"):
+        write_vectors(tmp_path / "out.zst", Vectors(WORDS, np.array(ROWS, np.float32)), "glove")
+    assert not list(tmp_path.iterdir())

@@ -8,6 +8,7 @@ import numpy as np
 
 from evenspeak.embeddings.text_vectors import read_text_vectors
 from evenspeak.embeddings.vectors import Matrix, Vectors, blocks
+from evenspeak.errors import InputError
 from evenspeak.storage.atomic import atomic_file
 from evenspeak.text.decoding import InputFile, open_input, wide_encoding
 
@@ -17,6 +18,7 @@ Format = Literal["word2vec-binary", "word2vec-text", "glove"]
 _HEADER = re.compile(rb"([0-9]{1,18}) ([0-9]{1,18}) ?\r?\n")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _LONGEST_WORD = 1024
+_REPEATS = "left out repeats of a word"
 
 
 def _is_binary(file: InputFile, start: int, width: int) -> bool:
@@ -28,8 +30,9 @@ def _is_binary(file: InputFile, start: int, width: int) -> bool:
 
 
 def _check_records(file: InputFile, path: Path, count: int, width: int) -> None:
-    """Walk the records, since gensim neither says where a file ends nor notices a ragged one."""
+    """Walk the records, since gensim says nothing of a ragged file, nor of what it changes."""
     size = path.stat().st_size
+    seen: set[str] = set()
     with path.open("rb") as data:
         start = len(data.readline())
         for number in range(1, count + 1):
@@ -43,6 +46,12 @@ def _check_records(file: InputFile, path: Path, count: int, width: int) -> None:
             if not space or _CONTROL.search(word):
                 problem = f"no word starts here, so a vector above is not {width} numbers long"
                 raise file.error(place, f"{problem}. Copy the file again.")
+            text = word.decode(errors="replace")
+            if text.encode() != word:
+                file.note("put U+FFFD for bytes of a word that are not UTF-8", place)
+            if (text := text.lstrip("\n")) in seen:
+                file.note(_REPEATS, f"word {number}, {text!r:.40}")
+            seen.add(text)
         data.seek(start)
         if data.read(_LONGEST_WORD).strip():
             problem = f"the file goes on after the {count:,} words that its header gives"
@@ -75,7 +84,7 @@ def _without_repeats(file: InputFile, words: list[str], matrix: Matrix) -> Vecto
     seen: dict[str, int] = {}
     for row, word in enumerate(words):
         if seen.setdefault(word, row) != row:
-            file.note("left out repeats of a word", f"word {row + 1}, {word!r:.40}")
+            file.note(_REPEATS, f"word {row + 1}, {word!r:.40}")
     if len(seen) < len(words):
         kept = np.fromiter(seen.values(), np.intp)
         for rows in blocks(len(kept)):
@@ -114,8 +123,14 @@ def write_vectors(path: Path, vectors: Vectors, format: Format) -> None:
     out.key_to_index = {word: row for row, word in enumerate(vectors.words)}
     out.expandos["count"] = np.arange(len(vectors), 0, -1)
     with atomic_file(path) as partial:
-        out.save_word2vec_format(
-            str(partial.resolve()),
-            binary=format == "word2vec-binary",
-            write_header=format != "glove",
-        )
+        try:
+            out.save_word2vec_format(
+                str(partial.resolve()),
+                binary=format == "word2vec-binary",
+                write_header=format != "glove",
+            )
+        except ImportError as error:  # gensim takes a compression from the name.
+            raise InputError(
+                f"{path}: writing {path.suffix} needs a package that is not installed ({error}). "
+                "End the name in .gz instead."
+            ) from error
