@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from evenspeak.embeddings import list_files
@@ -33,10 +35,22 @@ def test_pairs_come_female_first_however_they_are_written(tmp_path, text):
         '["nurse", "civil servant", "nurse"]',
         "nurse\ncivil servant\n",
         "Profession,score\nnurse,1\ncivil servant,2\n",
+        "score,profession\n0.5,nurse\n-1,civil servant\n",
+        ",word\n0,nurse\n1,civil servant\n",
+        "1\tnurse\n2\tcivil servant\n",
     ],
 )
-def test_words_are_the_first_cell_of_each_entry(tmp_path, text):
+def test_words_are_the_first_word_of_each_entry(tmp_path, text, caplog):
     assert list_files.read_words(written(tmp_path, text)) == ["nurse", "civil_servant"]
+    assert "first word" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text", ["nan,grandad\nqueen,king", '[["nan","grandad"],["queen","king"]]']
+)
+def test_further_words_in_a_row_are_not_dropped_in_silence(tmp_path, text, caplog):
+    assert list_files.read_words(written(tmp_path, text)) == ["nan", "queen"]
+    assert "only the first word of rows that have several (2, " in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -48,6 +62,7 @@ def test_words_are_the_first_cell_of_each_entry(tmp_path, text):
         ("read_words", '{"nurse": 1}', "not a list"),
         ("read_words", "\n# Nothing\n", "the list is empty"),
         ("read_words", "nurse, cook, pilot, judge", "line 1: the words are in one row"),
+        ("read_words", "nurse cook pilot judge", "line 1: the words are in one row"),
         ("read_sembias", "a:b\tc:d\te:f\n", "line 1: a SemBias row is four pairs"),
         ("read_similarities", "a b 1\nc d high\n", "line 2: a row is two words and a number"),
         ("read_weat", '{"t": {"targ1": ["a"], "targ2": []}}', "test 't': `targ2` has no words"),
@@ -67,3 +82,18 @@ def test_the_default_lists_agree_with_the_lexicon():
     assert not set(LISTS.professions) & set(LISTS.gendered)
     assert {LISTS.genders.get(word, "female") for word in LISTS.female} == {"female"}
     assert {LISTS.genders.get(word, "male") for word in LISTS.male} == {"male"}
+
+
+def test_an_overlong_line_gets_a_message(tmp_path):
+    limit = csv.field_size_limit(100)
+    try:
+        with pytest.raises(InputError, match="line 2: this is too long"):
+            list_files.read_words(written(tmp_path, "cook\n" + "nurse " * 20))
+    finally:
+        csv.field_size_limit(limit)
+
+
+def test_a_weat_test_cannot_take_the_name_of_another_measure(tmp_path):
+    test = '{"targ1": ["a"], "targ2": ["b"], "attr1": ["c"], "attr2": ["d"]}'
+    tests = list_files.read_weat(written(tmp_path, f'{{"similarity": {test}, "jobs": {test}}}'))
+    assert [test.name for test in tests] == ["weat_similarity", "jobs"]

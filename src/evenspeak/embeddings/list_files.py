@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evenspeak.embeddings.text_vectors import is_number
 from evenspeak.embeddings.vectors import Pair
 from evenspeak.text.decoding import InputFile, open_input
 
@@ -16,6 +17,11 @@ _HEADINGS = re.compile(
     r"(words?|terms?|professions?|occupations?|jobs?|(fe)?male_word|first|second)_?[12]?", re.I
 )
 _WEAT_SETS = ("targ1", "targ2", "attr1", "attr2")
+# An audit files refusals and missing words under these, and under each WEAT test's name.
+_TAKEN_NAMES = (
+    *("direction", "direct_bias", "hidden_bias", "sembias", "similarity", "neighbours_kept"),
+    *("coordinate", "pairs", "professions"),
+)
 
 
 @dataclass(frozen=True)
@@ -51,26 +57,43 @@ def _json_rows(file: InputFile) -> Iterator[tuple[str, list[str]]]:
         yield f"entry {number}", [_entry(str(cell)) for cell in cells if cell is not None]
 
 
-def _text_rows(file: InputFile, spaces_divide: bool) -> Iterator[tuple[str, list[str]]]:
+def _is_numeral(cell: str) -> bool:
+    # "Nan" and "infinity" are words.
+    return is_number(cell) and not cell.isalpha()
+
+
+def _table(file: InputFile, spaces_divide: bool) -> Iterator[tuple[int, str, list[str]]]:
+    """Yield the number, the divider and the cells of each line that has any."""
     lines = {
         number: line
         for number, line in enumerate((line.strip(" \r\n") for line in file.lines()), 1)
         if line.strip() and not line.startswith("#") and not re.fullmatch("sep=.", line)
     }
     delimiter = max("\t;|,", key=lambda mark: sum(mark in line for line in lines.values()))
-    columns: list[int] | None = None
     for number, line in lines.items():
         divider = " " if spaces_divide and delimiter not in line else delimiter
-        row = next(csv.reader([line], delimiter=divider, skipinitialspace=True))
-        row = [_entry(cell) for cell in row]
-        if not any(row):
-            continue
+        try:
+            row = next(csv.reader([line], delimiter=divider, skipinitialspace=True))
+        except csv.Error:
+            problem = "this is too long for an entry. Write one on each line."
+            raise file.error(f"line {number}", problem) from None
+        if any(cells := [_entry(cell) for cell in row]):
+            yield number, divider, cells
+
+
+def _text_rows(file: InputFile, spaces_divide: bool) -> Iterator[tuple[str, list[str]]]:
+    table = list(_table(file, spaces_divide))
+    # After a column of ids or scores, the words' heading is not the first.
+    numbered = len(table) > 1 and all(_is_numeral(row[0]) for _, _, row in table[1:])
+    columns: list[int] | None = None
+    for number, divider, row in table:
         if columns is None:
             names = [cell.lower() for cell in row]
             # "female,male" is a pair too, but at the top of a table it is more likely the header.
             named = {"female", "male"} <= set(names) and divider != " "
             columns = [names.index("female"), names.index("male")] if named else []
-            if named or _HEADINGS.fullmatch(next(filter(None, row))):
+            headings = row if numbered else [next(filter(None, row))]
+            if named or any(map(_HEADINGS.fullmatch, headings)):
                 file.note("read the first row as a header", f"line {number}")
                 continue
         chosen = [row[column] for column in columns if column < len(row)] if columns else row
@@ -89,12 +112,19 @@ def _rows(file: InputFile, spaces_divide: bool = True) -> list[tuple[str, list[s
 
 
 def read_words(path: str | Path) -> list[str]:
-    """Return the first cell of each row. Published lists follow a word with its scores."""
+    """Return the first word of each row. Published lists follow a word with its scores."""
     with open_input(path) as file:
         rows = _rows(file, spaces_divide=False)
-        if len(rows) == 1 and len(rows[0][1]) > 3:
-            raise file.error(rows[0][0], "the words are in one row. Write one on each line.")
-        return list(dict.fromkeys(cells[0] for _, cells in rows))
+        place, cells = rows[0]
+        if len(rows) == 1 and max(len(cells), len(cells[0].split("_"))) > 3:
+            raise file.error(place, "the words are in one row. Write one on each line.")
+        found = []
+        for place, cells in rows:
+            word, *others = [cell for cell in cells if not _is_numeral(cell)] or cells[:1]
+            if others:
+                file.note("read only the first word of rows that have several", place)
+            found.append(word)
+        return list(dict.fromkeys(found))
 
 
 def read_pairs(path: str | Path) -> list[Pair]:
@@ -147,6 +177,7 @@ def _weat_test(file: InputFile, name: str, test: Any) -> WeatTest:
                 '{"examples": ["word", ...]}.',
             )
         sets.append(list(dict.fromkeys(map(_entry, words))))
+    name = f"weat_{name}" if name in _TAKEN_NAMES else name
     return WeatTest(name, (sets[0], sets[1]), (sets[2], sets[3]))
 
 

@@ -24,7 +24,8 @@ _COPY_AGAIN = "The file is cut short or damaged: copy it again."
 _Line = tuple[int, str]
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
+    """Say whether `text` is a number, with a decimal point or comma."""
     try:
         float(text.replace(",", "."))
     except ValueError:
@@ -36,7 +37,7 @@ def _parse_line(file: InputFile, line: _Line, width: int, source: str) -> tuple[
     fields = _GAP.split(line[1])
     place, extra = f"line {line[0]}", fields[1:-width]
     # GloVe's Common Crawl vectors have a few words with spaces in them, such as ". . .".
-    if len(fields) <= width or any(map(_is_number, extra)):
+    if len(fields) <= width or any(map(is_number, extra)):
         raise file.error(
             place,
             f"{fields[0]!r:.40} has {len(fields) - 1} values, and {source} {width}. {_COPY_AGAIN}",
