@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,7 +6,7 @@ import pytest
 
 from evenspeak.embeddings import extra
 from evenspeak.embeddings.vector_files import read_vectors, write_vectors
-from tests.embeddings.made_up import gendered_sentences, planted_vectors
+from tests.embeddings.made_up import LISTS, gendered_sentences, nonsense, planted_vectors
 
 
 @pytest.fixture
@@ -107,3 +108,50 @@ def test_train_checks_the_coordinate_before_dropping_it(embeddings, tmp_path):
     audit = embeddings("train", corpus, "-o", out, *options)
     assert (audit["coordinate_auc"], len(audit["held_out"])) == (1, 8)
     assert read_vectors(out)[0].width == 7
+
+
+def test_the_report_gives_weats_difference_beside_its_effect_size(embeddings, tmp_path):
+    # The sum by hand of test_measures.py.
+    (tmp_path / "v.txt").write_text("a 1 0\nb .8 .6\nc .6 .8\nd 0 1\n")
+    (tmp_path / "t.json").write_text(
+        '{"targ1": ["a", "b"], "targ2": ["c", "d"], "attr1": ["a"], "attr2": ["d"]}'
+    )
+    text = embeddings("audit", tmp_path / "v.txt", "--weat", tmp_path / "t.json")
+    assert re.search(r"WEAT t +1\.441 .*\n  difference in association +1\.200", text)
+
+
+@pytest.mark.parametrize("option", ["-o", "--figures"])
+def test_a_place_that_cannot_be_written_is_found_before_the_work(embeddings, vectors, option):
+    places = {"-o": vectors.with_name("out"), option: vectors / "deep" / "out"}
+    options = (part for place in places.items() for part in place)
+    message = embeddings("train", "unread.txt", *options, fails=True)
+    assert f"{vectors} is a file, not a folder" in message
+
+
+def test_a_tilde_in_the_output_is_the_home_folder(embeddings, vectors, monkeypatch):
+    monkeypatch.setenv("HOME", str(vectors.parent))
+    monkeypatch.chdir(vectors.parent)
+    assert "is an input" in embeddings("debias", vectors, "--output=~/in.txt", fails=True)
+
+
+def test_options_that_would_do_nothing_are_named(embeddings, vectors, tmp_path, caplog):
+    embeddings("audit", vectors, "--mentions", 2)
+    assert "Ignored --mentions: only a model" in caplog.text
+    (tmp_path / "seeds.txt").write_text("ella\n")
+    seeds = ("--female", tmp_path / "seeds.txt")
+    embeddings("train", "unread.txt", "-o", tmp_path / "out", *seeds, fails=True)
+    assert "Ignored --female: only --method gn-glove" in caplog.text
+
+
+def test_train_never_writes_vectors_of_no_width(embeddings, tmp_path):
+    options = ("--method", "gn-glove", "--drop-gender", "--width", 1)
+    message = embeddings("train", "unread.txt", "-o", tmp_path / "out", *options, fails=True)
+    assert "would leave nothing" in message
+
+
+def test_gn_glove_says_that_it_chose_its_own_biased_words(embeddings, tmp_path):
+    pairs = zip(LISTS.pairs * 6, nonsense(60), strict=True)
+    (tmp_path / "c.txt").write_text("".join(f"{f} {word} {m}\n" for (f, m), word in pairs))
+    options = ("--method", "gn-glove", "--width", 8, "--epochs", 2, "--min-count", 1, "--json")
+    audit = embeddings("train", tmp_path / "c.txt", "-o", tmp_path / "out", *options)
+    assert "--before GLOVE" in audit["notes"][-1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import logging
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,6 +45,11 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _path(text: str) -> Path:
+    # A shell leaves the tilde of --output=~/file alone.
+    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+
+
 def _add_action(
     actions: Subparsers, name: str, summary: str, lists: Mapping[str, str] = _LISTS
 ) -> argparse.ArgumentParser:
@@ -51,7 +57,7 @@ def _add_action(
         name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-    parser.add_argument("--figures", type=Path, metavar="FOLDER", help="also draw pictures there")
+    parser.add_argument("--figures", type=_path, metavar="FOLDER", help="also draw pictures there")
     group = parser.add_argument_group("word lists", "Each replaces a default list.")
     for key, holds in lists.items():
         group.add_argument(f"--{key}", metavar="FILE", help=holds)
@@ -101,12 +107,25 @@ def add_parser(subparsers: Subparsers) -> None:
 
     for writer, format in ((debias, "the input's format"), (train, "word2vec's text format")):
         writer.add_argument(
-            "-o", "--output", type=Path, required=True, metavar="FILE", help=f"written in {format}"
+            "-o", "--output", type=_path, required=True, metavar="FILE", help=f"written in {format}"
         )
 
 
 def _given(arguments: argparse.Namespace, *keys: str) -> dict[str, Any]:
     return {key: value for key in keys if (value := getattr(arguments, key, None)) is not None}
+
+
+def _warn_unused(arguments: argparse.Namespace, reason: str, *keys: str) -> None:
+    if flags := [f"--{key.replace('_', '-')}" for key in keys if getattr(arguments, key)]:
+        log.warning("Ignored %s: %s.", ", ".join(flags), reason)
+
+
+def _require_writable(option: str, folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{option}: {nearest} is a file, not a folder. Choose another place.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{option}: you may not write in {nearest}. Choose another place.")
 
 
 def _start(arguments: argparse.Namespace) -> WordLists:
@@ -123,8 +142,9 @@ def _start(arguments: argparse.Namespace) -> WordLists:
             raise InputError(f"-o {output} is not a file. Name a file to write.")
         if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
             raise InputError(f"-o {output} is an input, which would be lost. Choose another name.")
-    if arguments.figures and arguments.figures.is_file():
-        raise InputError(f"--figures {arguments.figures} is a file. Name a folder.")
+        _require_writable(f"-o {output}", output.parent)
+    if arguments.figures:
+        _require_writable(f"--figures {arguments.figures}", arguments.figures)
     return load_lists(ListFiles(**_given(arguments, *_LISTS, *_SEEDS)))
 
 
@@ -152,9 +172,11 @@ def _report(arguments: argparse.Namespace, found: Mapping[str, EmbeddingAudit]) 
 
 def _audit(arguments: argparse.Namespace) -> None:
     lists = _start(arguments)
-    from evenspeak.embeddings.commands import Auditor
+    from evenspeak.embeddings.commands import Auditor, is_model
     from evenspeak.embeddings.contextual_audit import ContextSettings
 
+    if not any(map(is_model, _given(arguments, "source", "before").values())):
+        _warn_unused(arguments, "only a model reads text", "sentences", "mentions", "max_words")
     settings = ContextSettings(**_given(arguments, "mentions", "max_words"))
     auditor = Auditor(lists, arguments.sentences, settings, arguments.trust_remote_code)
     before = auditor.before(arguments.before) if arguments.before else None
@@ -187,6 +209,10 @@ def _train(arguments: argparse.Namespace) -> None:
     gender_neutral = arguments.method == "gn-glove"
     if arguments.drop_gender and not gender_neutral:
         raise InputError("--drop-gender needs --method gn-glove: GloVe has no gender coordinate.")
+    if arguments.drop_gender and arguments.width == 1:
+        raise InputError("--drop-gender would leave nothing of --width 1. Give a larger width.")
+    if not gender_neutral:
+        _warn_unused(arguments, "only --method gn-glove has seed words", *_SEEDS)
     settings = GloveSettings(**_given(arguments, *_GLOVE, "seed"))
     dialogues = read_dialogues(arguments.source, arguments.format, columns_from(arguments))
     whole = train_on_dialogues(dialogues, settings, lists if gender_neutral else None)
@@ -195,5 +221,11 @@ def _train(arguments: argparse.Namespace) -> None:
     audit = audit_vectors(vectors, lists)
     if gender_neutral:
         measure_last_coordinate(audit, whole, lists)
+        if audit.svm_accuracy is not None:
+            audit.notes.append(
+                "These vectors chose their own most biased words, so 2-means and the SVM do not "
+                "show what the remedy left. For that, train plain GloVe too, and audit this file "
+                "with --before GLOVE."
+            )
     _report(arguments, {arguments.output.name: audit})
     log.info("Wrote %s.", arguments.output)

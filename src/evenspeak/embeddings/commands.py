@@ -68,7 +68,7 @@ class Auditor:
 
 def debias_file(source: str, output: Path, lists: WordLists) -> dict[str, EmbeddingAudit]:
     """Write hard-debiased vectors in the format of `source`. Return the audits before and after."""
-    if is_model(source) and Path(source).expanduser().is_dir():
+    if Path(source).expanduser().is_dir():
         raise InputError(f"{source} is a folder, and only a file of vectors can be debiased.")
     vectors, format = read_vectors(source)
     before = audit_vectors(vectors, lists)

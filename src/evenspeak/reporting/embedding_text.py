@@ -79,10 +79,11 @@ def audits_text(audits: Mapping[str, Audit]) -> str:
         [label, *(measure_cell(a, key, test, digits) for a in columns)]
         for label, key, test, digits in _MEASURES
     ]
-    rows += [
-        [f"WEAT {shown_name(name)}", *(weat_cell(audit, name) for audit in columns)]
-        for name in weat_names(columns)
-    ]
+    for name in weat_names(columns):
+        rows.append([f"WEAT {shown_name(name)}", *(weat_cell(a, name) for a in columns)])
+        # An effect size is a ratio, so it can stay large when the difference is nearly gone.
+        differences = (a["weat"].get(name, {}).get("difference") for a in columns)
+        rows.append(["  difference in association", *(number(d, 3) for d in differences)])
     table = tabulate(
         [row for row in rows if set(row[1:]) != {MISSING}],
         ["", *map(shown_name, audits)],
