@@ -122,3 +122,9 @@ def test_the_jobs_go_from_a_corpus_to_a_table_and_figures(tmp_path, monkeypatch)
     assert bars[0].get_width() == max(glove["professions"].values())
     for name in EMBEDDING_FIGURES:
         assert FIGURES[name]([cda]).axes[0].has_data() == (name != "coordinate")
+
+
+def test_the_clusters_figure_does_not_round_an_imperfect_accuracy_up():
+    points = [{"gender": gender, "x": 0, "y": 0} for gender in ("female", "male")]
+    audit = {"title": "", "clusters": points, "cluster_accuracy": 0.997, "cluster_words": 746}
+    assert FIGURES["clusters"]([audit]).axes[0].get_xlabel() == "2-means 99.7% on 746 words"

@@ -75,7 +75,8 @@ def _professions(audits: Sequence[Audit]) -> Figure:
     notes = [
         _ALONG,
         f"A panel shows the {_EXTREMES} professions at each end. A debiased or fine-tuned "
-        "representation shows those of the one that it came from, on the same scale.",
+        "representation shows those of the one that it came from, on the same scale. Hard "
+        "debiasing spares words that are gendered by definition, and sets the rest to zero.",
     ]
     figure, panels = _panels("Professions along the gender direction", notes, audits, 2.3)
     first = {audit["name"]: audit for audit in reversed(audits)}
@@ -112,7 +113,7 @@ def _clusters(audits: Sequence[Audit]) -> Figure:
             axes.scatter(x, y, 4, colour, marker=_MARKERS[gender], alpha=0.55, linewidths=0)
         axes.set(xticks=[], yticks=[])
         accuracy, words = audit["cluster_accuracy"], audit["cluster_words"]
-        axes.set_xlabel(f"2-means {accuracy:.0%} on {words:,} words", size=7)
+        axes.set_xlabel(f"2-means {accuracy:.1%} on {words:,} words", size=7)
     return figure
 
 
