@@ -25,6 +25,10 @@ _OTHER_BUILD = "Install a build of torch for this card and driver: see docs/clus
 
 # cuDNN plans its attention afresh for each shape, and nearly every batch of ours has a new one.
 torch.backends.cuda.enable_cudnn_sdp(False)
+# On a CPU, oneDNN and torch each keep a plan for 1,024 shapes of bf16 product, which takes 2 GB.
+# Both read these variables at the first product.
+for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "96")
 
 
 def has_bf16(device: torch.device) -> bool:
