@@ -100,6 +100,9 @@ def test_a_users_balanced_corpus_cannot_leak_test_sentences(split, tmp_path):
         ("", "Soy buena nadando.", "Soy bueno nadando."),
         ("", "No fui la única que vino.", "No fui el único que vino."),
         ("", "¿Soy japonesa?", "¿Soy japonés?"),
+        ("", "Estoy cansada, sucia y sola.", "Estoy cansado, sucio y solo."),
+        ("", "Estoy cansada, querida.", "Estoy cansado, querida."),
+        ("", "Estoy harta de estar sola.", "Estoy harto de estar solo."),
         ("I was sick.", "Estaba enferma.", "Estaba enfermo."),
     ],
 )
@@ -115,6 +118,7 @@ def test_a_speakers_gender_is_found_and_turned(english, female, male):
         *("Ella está cansada.", "Estaba cansada.", "Estoy comiendo.", "Estoy mal.", "He comido."),
         *("Soy una buena persona.", "Estoy demasiado triste.", "Estoy solo mirando."),
         *("Soy estudiante.", "Estoy cansado y estoy enferma.", "No soy nada."),
+        *('Tom dijo: "Estoy cansado".', "«Soy rica», dijo ella."),
     ],
 )
 def test_other_agreement_is_not_the_speakers(spanish):

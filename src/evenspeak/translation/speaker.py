@@ -15,6 +15,7 @@ _TOKEN = re.compile(r"\w+|[^\w\s]")
 _PARTICIPLE = re.compile(r"\w{2,}(?:ad|[ií]d)[oa]")
 _I_WAS = re.compile(r"\bI(?: was| wasn['’]t| felt| used to be| would be|['’]d be)\b")
 _OTHER_WAS = re.compile(r"(?<!\bI) (?:was|wasn['’]t)\b")
+_QUOTE = re.compile(r'"[^"]*"|«[^»]*»|“[^”]*”')
 _JOINERS = ("y", "e", "ni", "o", "pero")
 # "Buena" is "buen" only before a noun.
 _SHORT_FORMS = {"buena": "buen", "mala": "mal", "primera": "primer"}
@@ -70,14 +71,23 @@ def _is_gerund(word: str) -> bool:
     return word.endswith(("ando", "iendo", "yendo"))
 
 
+def _goes_on(rest: Sequence[str]) -> bool:
+    """Say whether `rest` opens with a link to more of the description."""
+    if rest[0] == ",":
+        # A list goes on to its "y". In "estoy cansado, querida", the last word is the hearer.
+        return len(rest) > 2 and rest[2] in (",", *_JOINERS)
+    # "Cansada de estar sola"
+    return rest[0] in (*_JOINERS, "estar") or (rest[0] in ("a", "de") and rest[1] == "estar")
+
+
 def _description(tokens: Sequence[re.Match[str]], being: bool) -> list[_Mark]:
     """Return the agreeing words at the start of `tokens`, which follow a first-person verb."""
     words = [*(token[0].lower() for token in tokens), "."]
     articles = {word: pair for pair in spanish_lists().articles for word in pair} if being else {}
     marks: list[_Mark] = []
     settled = 0
-    for token, word, following in zip(tokens, words, words[1:], strict=False):
-        if _is_filler(word, following) or (marks and word in _JOINERS):
+    for place, (token, word, following) in enumerate(zip(tokens, words, words[1:], strict=False)):
+        if _is_filler(word, following) or (marks and _goes_on(words[place:])):
             continue
         forms = articles.get(word) or gender_forms(word)
         # "Estoy mal" shows no gender.
@@ -97,7 +107,11 @@ def _description(tokens: Sequence[re.Match[str]], being: bool) -> list[_Mark]:
 
 
 def _marks(english: str, spanish: str) -> Iterator[_Mark]:
+    quoted = [range(*quote.span()) for quote in _QUOTE.finditer(spanish)]
     for verb in _verbs().finditer(spanish):
+        # Within a quotation, "I" is somebody else.
+        if any(verb.start() in span for span in quoted):
+            continue
         kind = str(verb.lastgroup)
         if kind.startswith("shared") and (not _I_WAS.search(english) or _OTHER_WAS.search(english)):
             continue
