@@ -76,7 +76,7 @@ properties:
       method: {enum: [greedy, beam], default: beam}
       beams: {type: integer, minimum: 1, default: 4}
       length_penalty: {type: number, default: 1.0}
-      max_tokens: {type: integer, minimum: 1, default: 80}
+      max_tokens: {type: integer, minimum: 1, default: 200}
       batch_size: {type: integer, minimum: 1, default: 64}
       precision: {$ref: "config.schema.yaml#/$defs/precision"}
   models:

@@ -63,5 +63,5 @@ def attend_on_cpu(
 ) -> Tensor:
     """Return what `scaled_dot_product_attention` does, given a mask of the keys that count."""
     with torch.autocast("cpu", enabled=False):
-        mixed: Tensor = _Attend.apply(queries, keys, values, mask, causal)
+        mixed: Tensor = _Attend.apply(queries, keys, values, mask, causal)  # type: ignore[no-untyped-call]
     return mixed

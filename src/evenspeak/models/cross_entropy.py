@@ -32,5 +32,5 @@ class _CrossEntropy(torch.autograd.Function):
 
 def token_losses(logits: Tensor, labels: Tensor) -> Tensor:
     """Return the negative log-likelihood of each row's label."""
-    losses: Tensor = _CrossEntropy.apply(logits, labels)
+    losses: Tensor = _CrossEntropy.apply(logits, labels)  # type: ignore[no-untyped-call]
     return losses
