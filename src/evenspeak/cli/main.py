@@ -73,6 +73,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _BROKEN_PIPE
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except MemoryError as error:
+        print(f"evenspeak: out of memory. {error}".strip(), file=sys.stderr)
+        return 1
     except (InputError, OSError) as error:
         print(f"evenspeak: {_explain(error)}", file=sys.stderr)
         return 1
