@@ -12,12 +12,17 @@ from torch.nn import functional as F
 from evenspeak.models.cpu_attention import attend_on_cpu
 from evenspeak.models.cross_entropy import token_losses
 from evenspeak.models.decoding.contexts import ProjectedContexts, SharedContexts
+from evenspeak.models.decoding.replies import generate_ids
+from evenspeak.models.decoding.settings import DecodingSettings
 from evenspeak.models.decoding.steppers import start_replies
 from evenspeak.models.hardware import CPU, autocast
 from evenspeak.models.language_model import Example
 from evenspeak.models.layers import Architecture, Attention
 from evenspeak.models.loading import load_model
 from evenspeak.models.packing import Packed
+from evenspeak.models.training.settings import TrainingSettings
+from evenspeak.models.training.updater import Updater
+from evenspeak.storage.tables import read_table
 
 LENGTHS = st.lists(st.integers(1, 40) | st.integers(150, 200), min_size=1, max_size=5)
 
@@ -77,10 +82,12 @@ def test_shared_contexts_mix_as_projected_ones_do_before_and_after_dropping_some
         torch.testing.assert_close(shared.attend(1, queries), projected.attend(1, queries))
 
 
-def test_a_large_batch_has_the_gradient_of_its_examples_added_up(trained):
+@pytest.mark.parametrize(("count", "longest"), [(70, 20), (5, 64)])
+def test_a_batch_has_the_gradient_of_its_examples_added_up(trained, count, longest):
     model, random = load_model(trained).eval(), np.random.default_rng(0)
     batch = [
-        Example(*(random.integers(4, 300, n) for n in random.integers(1, 20, 2))) for _ in range(70)
+        Example(*(random.integers(4, 300, n) for n in random.integers(1, longest, 2)))
+        for _ in range(count)
     ]
     together = torch.autograd.grad(model(batch).mean(), list(model.parameters()))
     apart = torch.cat([model([example]) for example in batch]).mean()
@@ -98,3 +105,40 @@ def test_decoding_in_bf16_gives_nearly_the_chances_of_fp32(trained):
             steps = [stepper.step(None), stepper.step(torch.tensor([50, 60]))]
         chances.append(torch.stack(steps).float().softmax(-1))
     torch.testing.assert_close(*chances, atol=0.03, rtol=0)
+
+
+@pytest.mark.parametrize("method", ["greedy", "beam"])
+def test_replies_in_bf16_are_mostly_those_of_fp32(trained, materials, method):
+    model, rows = load_model(trained), read_table(materials / "valid.parquet").to_pydict()
+    contexts = model.encode_contexts(rows["context"], rows["control"], 8)
+    full, reduced = (
+        generate_ids(model, contexts, DecodingSettings(method, max_tokens=24, precision=precision))
+        for precision in ("fp32", "bf16")
+    )
+    assert len(set(map(len, full))) > 1, "no row is dropped before the others"
+    assert np.mean([a == b for a, b in zip(full, reduced, strict=True)]) >= 0.7
+
+
+@torch.no_grad()
+def test_contexts_give_the_same_scores_in_several_passes_as_in_one(trained, monkeypatch):
+    model, random = load_model(trained).eval(), np.random.default_rng(0)
+    contexts = [random.integers(4, 300, n) for n in (60, 40, 9, 8, 3, 0)]
+    whole = start_replies(model, contexts).step(None)
+    monkeypatch.setattr("evenspeak.models.decoding.steppers._TOKENS_A_PASS", 25)
+    torch.testing.assert_close(start_replies(model, contexts).step(None), whole, atol=1e-4, rtol=0)
+
+
+def test_training_in_bf16_repeats_exactly_on_two_threads(trained):
+    random = np.random.default_rng(0)
+    batch = [Example(*(random.integers(4, 40, n) for n in (60, 30))) for _ in range(20)]
+    threads, runs = torch.get_num_threads(), []
+    torch.set_num_threads(2)
+    try:
+        for _ in range(2):
+            torch.manual_seed(0)
+            updater = Updater(load_model(trained), TrainingSettings(precision="bf16"))
+            runs.append([updater.update(batch, 0.01), updater.update(batch, 0.01)])
+            runs[-1] += updater.copy_weights()
+    finally:
+        torch.set_num_threads(threads)
+    torch.testing.assert_close(*runs, atol=0, rtol=0)

@@ -28,12 +28,14 @@ def observed(agent, row, labels=None):
 
 
 # The tiny clip makes Adam's epsilon matter, as the paper's does over 87 million weights.
-@pytest.mark.parametrize(("warmup", "clip"), [(5, 0.1), (0, 1e-5)])
+@pytest.mark.parametrize(("warmup", "clip", "long"), [(5, 0.1, 1), (0, 1e-5, 48)])
 def test_the_loss_follows_parlais_over_20_updates(
-    parlai_model, converted, tables, tmp_path, warmup, clip
+    parlai_model, converted, tables, tmp_path, monkeypatch, warmup, clip, long
 ):
     from parlai.core.agents import create_agent
 
+    # From this length, attention takes the sequences one by one.
+    monkeypatch.setattr("evenspeak.models.packing._LONG", long)
     flags = {
         "init_model": str(parlai_model),
         "force_fp16_tokens": True,

@@ -12,6 +12,8 @@ from torch import Tensor
 
 # With more keys than this, the weights are computed again for the backward pass and not kept.
 _MOST_KEYS_KEPT = 160
+# The score of padding. Were it infinite, a sequence with no tokens would give NaN.
+HIDDEN = -1e30
 
 
 def widened(heads: Tensor) -> Tensor:
@@ -25,7 +27,7 @@ def _weights(queries: Tensor, keys: Tensor, mask: Tensor | None, causal: bool) -
         scores += torch.full(scores.shape[-2:], -math.inf).triu_(1)
     # Adding is vectorised, and masked_fill is not.
     if mask is not None:
-        scores += torch.where(mask, 0.0, -math.inf)
+        scores += torch.where(mask, 0.0, HIDDEN)
     return scores.softmax(-1)
 
 

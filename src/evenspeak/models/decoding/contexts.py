@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from evenspeak.models.cpu_attention import widened
+from evenspeak.models.cpu_attention import HIDDEN, widened
 from evenspeak.models.layers import Attention
 from evenspeak.models.packing import Packed
 
@@ -37,7 +37,7 @@ class ProjectedContexts:
 
 def _bands(padded: Tensor, real: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
     """Yield runs of contexts of like length, each with what to add to its padding's scores."""
-    hidden = torch.where(real[:, None], 0.0, -math.inf).to(padded.dtype)
+    hidden = torch.where(real[:, None], 0.0, HIDDEN).to(padded.dtype)
     lengths, start = real.sum(1).tolist(), 0
     for stop in range(1, len(lengths) + 1):
         if stop == len(lengths) or lengths[stop] < lengths[start] - _MOST_PADDING:

@@ -1,8 +1,10 @@
 """Run a decoder one token at a time, with a cache of its keys and values."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Protocol, cast
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,6 +13,8 @@ from evenspeak.models.language_model import Ids, LanguageModel
 from evenspeak.models.layers import DecoderLayer
 from evenspeak.models.packing import Packed
 from evenspeak.models.transformer import START_ID, Transformer
+
+_TOKENS_A_PASS = 2048
 
 
 class Stepper(Protocol):
@@ -25,11 +29,16 @@ class Stepper(Protocol):
         ...
 
 
-def _passes(context: Packed) -> list[Packed]:
-    """A CPU is as quick on 2,000 tokens at a time as on more, and they need less memory."""
-    if not context.ids.is_cpu:
-        return [context]
-    return context.groups(max(1, 2000 * context.count // len(context.ids)))
+def _passes(contexts: Sequence[Ids], whole: Packed) -> list[Packed]:
+    """A CPU is as quick on some 2,000 tokens at a time as on more, and they need less memory."""
+    count = -(-len(whole.ids) // _TOKENS_A_PASS)
+    if count <= 1 or not whole.ids.is_cpu:
+        return [whole]
+    shares = len(whole.ids) * np.arange(1, count) / count
+    cuts = {0, whole.count, *np.searchsorted(np.cumsum(whole.lengths), shares).tolist()}
+    return [
+        Packed(contexts[start:stop], whole.ids.device) for start, stop in pairwise(sorted(cuts))
+    ]
 
 
 class TransformerStepper:
@@ -37,7 +46,8 @@ class TransformerStepper:
         self.model = model
         self.layers = cast(list[DecoderLayer], list(model.decoder.layers))
         context = Packed(contexts, model.shared.weight.device)
-        memory = torch.cat([model.encode(model.embed(p.ids), p) for p in _passes(context)])
+        passes = _passes(contexts, context)
+        memory = torch.cat([model.encode(model.embed(part.ids), part) for part in passes])
         self.examples = context.count
         self.contexts = keep_contexts(
             [layer.encoder_attn for layer in self.layers], memory, context
