@@ -26,7 +26,7 @@ from evenspeak.storage.tables import read_table, write_table
 _TURNS, _WORDS = 12, 15
 _RULES = (
     "read_corpus lexicon set_aside_positive swap flatten build_variant split rebuild_dialogues "
-    "score_replies"
+    "score_replies describe_data describe_replies"
 )
 _CONFIG = {
     "study": "bench",
@@ -82,7 +82,8 @@ def measure(utterances: int, cores: int) -> dict[str, float]:
         )
         seconds = make(folder, human, cores)
         write_replies(folder, study)
-        seconds += make(folder, [generated, study.path("metrics/per_bin.parquet")], cores)
+        metrics = [study.path(f"metrics/{table}.parquet") for table in ("per_bin", "quality")]
+        seconds += make(folder, [generated, *metrics], cores)
     largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     return {
         "utterances": utterances,

@@ -106,9 +106,9 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("--output", type=Path, default=Path("results/bench/engine.json"))
     add("--tiny", action="store_true", help="use a tiny model, to check that the benchmark runs")
-    add("--updates", type=int, help="timed updates for each contender (7; 40 on a GPU)")
-    add("--rounds", type=int, default=5, help="timed sets of replies for each contender")
-    add("--replies", type=int, help="replies in a set (60; 384 on a GPU)")
+    add("--updates", type=int, help="timed updates for each contender (10; 40 on a GPU)")
+    add("--rounds", type=int, default=3, help="timed sets of replies for each contender")
+    add("--replies", type=int, help="replies in a set (192; 384 on a GPU)")
     add("--threads", type=int, default=usable_cores())
     add("--jobs", nargs="+", choices=_PASSES, default=list(_PASSES))
     add("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
@@ -123,8 +123,8 @@ def main() -> None:
             workload = worker.submit(_call, "prepare", Path(scratch), options.tiny).result()
             side = 256 if options.tiny else 2048
             device = worker.submit(_call, "hardware", options.threads, side).result()
-        options.updates = options.updates or (40 if device["gpu"] else 7)
-        options.replies = options.replies or (384 if device["gpu"] else 60)
+        options.updates = options.updates or (40 if device["gpu"] else 10)
+        options.replies = options.replies or (384 if device["gpu"] else 192)
         races = {job: race(job, Path(scratch), options) for job in options.jobs}
     report = summarise(races, workload, device)
     write_text(options.output, json.dumps({**report, "runs": races}, indent=2) + "\n")

@@ -36,7 +36,7 @@ _BANDS = 3
 # family that it offers, adamax takes the quickest step.
 PARLAI_BEST: dict[str, dict[str, Any]] = {
     "train": {"dynamic_batching": "batchsort", "optimizer": "adamax", "fp16": _ON_GPU},
-    "generate": {"batchsize": 128 if _ON_GPU else 20, "fp16": _ON_GPU},
+    "generate": {"batchsize": 128 if _ON_GPU else 64, "fp16": _ON_GPU},
 }
 
 
@@ -155,8 +155,10 @@ def start(
     """Make this process one contender, ready for its first step. Return how it is set."""
     global _steps
     use_threads(threads)
-    if name.startswith("evenspeak"):
+    # The workflow does this for either engine. The paper's ParlAI runs as it comes.
+    if name != "parlai_paper":
         reuse_freed_memory()
+    if name.startswith("evenspeak"):
         precision = choose_precision("fp32" if name.endswith("fp32") else "auto", _DEVICE)
         options = {"precision": precision}
         _steps = (
