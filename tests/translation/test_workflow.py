@@ -137,6 +137,14 @@ def test_the_default_study_trains_one_transformer_four_ways():
     assert all(default.training(name) == default.training(fresh[0]) for name in fresh)
 
 
+def test_tags_get_new_vectors_only_in_the_first_model_that_learns_them():
+    tags = {"data": "speaker_tags"}
+    chain = plan(
+        models={"a": {}, "b": {"start_from": "a", **tags}, "c": {"start_from": "b", **tags}}
+    )
+    assert [chain.start(m, "0") == chain.base(m, "0") for m in "abc"] == [True, False, True]
+
+
 def test_one_changed_setting_keeps_the_other_defaults():
     assert plan(training={"clip": 3}).training("glove") == plan().training("glove") | {"clip": 3}
 

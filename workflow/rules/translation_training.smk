@@ -145,10 +145,26 @@ rule start_from_vectors:
         " --epochs {params.epochs} --seed {wildcards.seed} --log {log:q}"
 
 
+rule set_tags_apart:
+    """Give the speaker tags opposite vectors, in the model that is to learn them."""
+    input:
+        **code_for("translation_tags.py"),
+        base=lambda w: mt.base(w.translator, w.seed),
+    output:
+        checkpoint=directory(mt.path("before_tags/{translator}/seed{seed}")),
+    log:
+        mt.log("tags", "{translator}", "seed{seed}"),
+    conda:
+        ENV
+    shell:
+        "python {input.script:q} --base {input.base:q} --checkpoint {output.checkpoint:q}"
+        " --log {log:q}"
+
+
 use rule finetune as train_translator with:
     input:
         **code_for("finetune.py"),
-        base=lambda w: mt.base(w.translator, w.seed),
+        base=lambda w: mt.start(w.translator, w.seed),
         train=lambda w: mt.examples(w.translator, "train"),
         valid=lambda w: mt.examples(w.translator, "valid"),
         lexicon=[],

@@ -67,7 +67,7 @@ properties:
   finetuning:
     description: What a model with `start_from` changes in `training`.
     $ref: "#/$defs/training"
-    default: {learning_rate: 0.0007, warmup_updates: 20, max_updates: 300, validate_every: 2}
+    default: {learning_rate: 0.0007, warmup_updates: 20, max_updates: 600, validate_every: 2}
   decoding:
     type: object
     default: {}
@@ -97,7 +97,8 @@ properties:
       glove: {label: GloVe, vectors: glove}
       hard_debiased: {label: Hard-debiased GloVe, vectors: hard_debiased}
       gn_glove: {label: GN-GloVe, vectors: gn_glove}
-      speaker_tags: {label: GloVe + speaker tags, start_from: glove, data: speaker_tags}
+      speaker_tags:
+        {label: GloVe + speaker tags, start_from: glove, data: speaker_tags, balance_bins: 0.7}
       balanced: {label: GloVe + balanced data, start_from: glove, data: balanced}
       continued: {label: GloVe + original data, start_from: glove}
   pretrained:

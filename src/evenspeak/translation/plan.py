@@ -67,10 +67,23 @@ class TranslationPlan:
         return {key: corpus[key] or known.get(key) for key in _TATOEBA}
 
     def base(self, model: str, seed: str) -> str:
-        """Return the checkpoint that a model's training starts from."""
+        """Return the checkpoint that a model takes its weights from."""
         if parent := self.models[model]["start_from"]:
             return self.path(f"models/{parent}/seed{seed}")
         return self.path(f"untrained/{self.models[model]['vectors']}/seed{seed}")
+
+    def start(self, model: str, seed: str) -> str:
+        """Return the checkpoint that training loads: the base, with new tags if it needs them."""
+        own = self.models[model]
+        if own["data"] == "speaker_tags" and not self._knows_tags(own["start_from"]):
+            return self.path(f"before_tags/{model}/seed{seed}")
+        return self.base(model, seed)
+
+    def _knows_tags(self, model: str | None) -> bool:
+        if model is None:
+            return False
+        own = self.models[model]
+        return own["data"] == "speaker_tags" or self._knows_tags(own["start_from"])
 
     def examples(self, model: str, split: str) -> str:
         return self.path(f"data/{self.models[model]['data']}/{split}.parquet")
