@@ -34,6 +34,7 @@ _AMPLIFICATION = {
 }
 _LEFT_OUT = "Sweeps and rounds are left out: their jobs record their own use under usage/."
 _JOBS = {
+    "vectors": "Word vectors",
     "pretrain": "Pre-training",
     "finetune": "Fine-tuning",
     "generate": "Replies for scoring",
