@@ -97,8 +97,7 @@ properties:
       glove: {label: GloVe, vectors: glove}
       hard_debiased: {label: Hard-debiased GloVe, vectors: hard_debiased}
       gn_glove: {label: GN-GloVe, vectors: gn_glove}
-      speaker_tags:
-        {label: GloVe + speaker tags, start_from: glove, data: speaker_tags, balance_bins: 0.7}
+      speaker_tags: {label: GloVe + speaker tags, start_from: glove, data: speaker_tags}
       balanced: {label: GloVe + balanced data, start_from: glove, data: balanced}
       continued: {label: GloVe + original data, start_from: glove}
   pretrained:
