@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 # With more keys than this, the weights are computed again for the backward pass and not kept.
-_MOST_KEYS_KEPT = 160
+_MOST_KEYS_KEPT = 64
 # The score of padding. Were it infinite, a sequence with no tokens would give NaN.
 HIDDEN = -1e30
 
