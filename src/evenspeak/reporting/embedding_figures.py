@@ -51,7 +51,7 @@ def _panels(
     if not audits:
         mark_empty(grid[0], "no audit has this")
     for axes, audit in zip(grid, audits, strict=False):
-        axes.set_title(wrapped(audit["title"], 88 // columns), size=7.5)
+        axes.set_title(wrapped(audit["title"], 80 // columns), size=7.5)
     return figure, list(zip(grid, audits, strict=False))
 
 

@@ -90,9 +90,16 @@ def audits_table(audits: Sequence[Audit]) -> Table:
     )
 
 
+def _names(some: Sequence[Audit], audits: Sequence[Audit]) -> str:
+    """Name audits by their representation, unless that would take in others of it too."""
+    titles = {audit["title"] for audit in some}
+    split = {audit["label"] for audit in audits if audit["title"] not in titles}
+    return "; ".join(dict.fromkeys(a["title" if a["label"] in split else "label"] for a in some))
+
+
 def gaps_table(audits: Sequence[Audit]) -> Table:
     """List each gap once, with all the representations that share it."""
-    gaps: dict[str, list[str]] = {}
+    gaps: dict[str, list[Audit]] = {}
     for audit in audits:
         found = [
             *(f"Refused {test}: {reason}." for test, reason in audit["refused"].items()),
@@ -100,8 +107,8 @@ def gaps_table(audits: Sequence[Audit]) -> Table:
             *(f"Missing from {n}: {', '.join(words)}." for n, words in audit["missing"].items()),
         ]
         for gap in found:
-            gaps.setdefault(gap, []).append(audit["label"])
-    notes = [f"{'; '.join(dict.fromkeys(labels))}. {gap}" for gap, labels in gaps.items()]
+            gaps.setdefault(gap, []).append(audit)
+    notes = [f"{_names(sharing, audits)}. {gap}" for gap, sharing in gaps.items()]
     rows = [
         [a["title"], str(len(a["refused"])), f"{len(set().union(*a['missing'].values())):,}"]
         for a in audits
