@@ -24,15 +24,22 @@ from evenspeak.storage.atomic import write_text
 from evenspeak.storage.tables import read_table, write_table
 
 _TURNS, _WORDS = 12, 15
-_RULES = (
-    "read_corpus lexicon set_aside_positive swap flatten build_variant split rebuild_dialogues "
-    "score_replies describe_data describe_replies"
-)
+# The real workflow, with a rule that claims the replies, so that no model is asked for them.
+_SNAKEFILE = """
+include: {snakefile!r}
+
+rule given_replies:
+    output: {replies!r}
+
+ruleorder: given_replies > generate
+ruleorder: given_replies > generate_train
+"""
 _CONFIG = {
     "study": "bench",
     "corpus": {"path": "package:chitchat"},
     "positive": {"stand_in_share": 0.05},
-    "base_model": {"kind": "huggingface", "path": "unused"},
+    # Never loaded.
+    "base_model": {"kind": "huggingface", "path": "."},
 }
 
 
@@ -57,17 +64,10 @@ def write_replies(folder: Path, study: Study) -> None:
 
 
 def make(folder: Path, targets: list[str], cores: int) -> float:
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *targets,
-        "--snakefile",
-        str(bundled("Snakefile")),
-    ]
-    command += ["--configfile", "config.json", "--cores", str(cores), "--quiet", "all"]
+    options = ["--configfile", "config.json", "--cores", str(cores), "--quiet", "all"]
+    options += ["--workflow-profile", str(bundled("profiles/default"))]
     start = time.perf_counter()
-    subprocess.run([*command, "--allowed-rules", *_RULES.split()], cwd=folder, check=True)
+    subprocess.run([sys.executable, "-m", "snakemake", *targets, *options], cwd=folder, check=True)
     return time.perf_counter() - start
 
 
@@ -80,6 +80,9 @@ def measure(utterances: int, cores: int) -> dict[str, float]:
         write_text(
             folder / "config.json", json.dumps(_CONFIG | {"corpus": {"path": "chats.jsonl"}})
         )
+        replies = study.path("replies/{model}/seed{seed}/{split}.parquet")
+        text = _SNAKEFILE.format(snakefile=str(bundled("Snakefile")), replies=replies)
+        write_text(folder / "Snakefile", text)
         seconds = make(folder, human, cores)
         write_replies(folder, study)
         metrics = [study.path(f"metrics/{table}.parquet") for table in ("per_bin", "quality")]
