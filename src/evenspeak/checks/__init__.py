@@ -1,0 +1,1 @@
+"""`evenspeak check`: tests of any chat model for gender bias, with no training and no labels."""
