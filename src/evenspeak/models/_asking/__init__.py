@@ -1,0 +1,1 @@
+"""Ask any chat model: text in, text out, with each reply kept."""
