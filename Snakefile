@@ -38,10 +38,10 @@ include: "workflow/rules/translation/testing.smk"
 
 
 rule all:
-    """Run the whole study."""
+    """Run the whole study; with no dialogue corpus, the target `translation`."""
     default_target: True
     input:
-        STUDY_OUTPUTS,
+        STUDY_OUTPUTS if study.corpus_sources else rules.translation.input,
 
 
 rule finished_work:

@@ -56,8 +56,10 @@ def results(tmp_path_factory):
     with serving({"spa-eng.zip": archive.getvalue()}) as server:
         translation = {**TINY, "corpus": {"url": f"{server.url}/spa-eng.zip"}}
         evaluation = {"bootstrap": {"draws": 200}}
-        write_study(folder, tiny_config(translation=translation, evaluation=evaluation))
-        snakemake(folder, "translation")
+        config = tiny_config(translation=translation, evaluation=evaluation)
+        del config["corpus"]
+        write_study(folder, config)
+        snakemake(folder)
     return folder / "results/tiny/translation"
 
 
@@ -124,8 +126,13 @@ def test_a_new_list_of_occupations_trains_and_fetches_nothing(results):
 
 
 def plan(**translation):
-    corpus = {"path": "package:chitchat"}
-    return TranslationPlan(Study({"study": "s", "corpus": corpus, "translation": translation}))
+    return TranslationPlan(Study({"study": "s", "translation": translation}))
+
+
+def test_only_a_config_for_translation_may_lack_a_corpus():
+    assert plan().models
+    with pytest.raises(InputError, match=r"corpus\.path is required"):
+        Study({"study": "s"})
 
 
 def test_the_default_study_trains_one_transformer_four_ways():

@@ -1,6 +1,6 @@
 # From the user's files to lexicons and tables of dialogues.
 
-from evenspeak.pipeline.plans._datasets import DatasetPlan
+from evenspeak.pipeline.plans._datasets import DatasetPlan, without_corpus
 
 DATA = DatasetPlan(study)
 
@@ -26,7 +26,7 @@ rule read_corpus:
     """Read the corpus, whatever its format, into one table of dialogues."""
     input:
         **code_for("reading/read_dialogues.py"),
-        files=DATA.corpus,
+        files=DATA.corpus or without_corpus,
     output:
         dialogues=study.path("dialogues/corpus.parquet"),
     log:

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 title: An evenspeak study
 type: object
 additionalProperties: false
-required: [study, corpus]
+required: [study]
 properties:
   study:
     description: Results go under results/<study>/.
@@ -23,12 +23,13 @@ properties:
 
   corpus:
     type: object
+    default: {}
     additionalProperties: false
-    required: [path]
     properties:
       path:
         description: A file, download:NAME or package:chitchat; or a list of them.
-        type: [string, array]
+        type: [string, array, "null"]
+        default: null
         items: {type: string, minLength: 1}
         minItems: 1
         minLength: 1

@@ -41,12 +41,16 @@ class Study:
     """One config's study. Making it checks the config, so that a fault stops before any job."""
 
     def __init__(self, config: Mapping[str, Any]) -> None:
+        translates = "translation" in config
         self.config = config = validated(config)
         self.name: str = config["study"]
         self.seeds: list[int] = config["seeds"]
         path = config["corpus"]["path"]
-        self.corpus_sources: list[str] = [path] if isinstance(path, str) else path
-        self.corpus_name: str = config["corpus"]["name"] or Path(self.corpus_sources[0]).name
+        if not path and not translates:
+            refuse(["corpus.path is required, unless the config is for `translation` alone."])
+        self.corpus_sources: list[str] = [path] if isinstance(path, str) else path or []
+        first = next(iter(self.corpus_sources), "")
+        self.corpus_name: str = config["corpus"]["name"] or Path(first).name
         positive = config["positive"]
         self.has_stand_in = not positive["path"] and positive["stand_in_share"] > 0
         self.left_out: list[str] = [

@@ -1,8 +1,9 @@
 """The files and settings of the rules that read the corpus and build each model's data."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from evenspeak.corpus._remedies import REMEDIES, switched_on
+from evenspeak.errors import InputError
 from evenspeak.pipeline._arguments import checksums
 from evenspeak.pipeline.content import content_of
 from evenspeak.pipeline.imports import _code_behind
@@ -32,6 +33,11 @@ _READING_KEYS = ("format", "columns", "expect", "max_dialogues", "max_turn_words
 def split_tables(folder: str) -> dict[str, str]:
     """Return the paths of a folder's train, valid and test tables, by those names."""
     return {split: f"{folder}/{split}.parquet" for split in SPLITS}
+
+
+def without_corpus(wildcards: Any) -> NoReturn:
+    """Stand in for the files of a config that is for translation alone."""
+    raise InputError("This target needs a dialogue corpus. Set `corpus.path` in the config.")
 
 
 class DatasetPlan:
