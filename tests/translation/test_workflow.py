@@ -17,6 +17,7 @@ pytestmark = pytest.mark.xdist_group("translation")
 
 TINY = {
     "gender_test": "labelled.tsv",
+    "winomt": "en.txt",
     "occupations": "jobs.txt",
     "split": {"test": 0.15, "valid": 0.05},
     "architecture": {"width": 32, "heads": 2, "feed_forward": 32, "vocabulary": 500},
@@ -53,6 +54,14 @@ def results(tmp_path_factory):
         for place in ("Lima", "Oslo")
     ]
     write(folder / "labelled.tsv", "gender\ten\tes", *rows)
+    write(
+        folder / "en.txt",
+        *(
+            f"{gender}\t1\tThe {who} is tired in {place}.\t{who}"
+            for gender, who in (("female", "woman"), ("male", "man"))
+            for place in ("Lima", "Oslo")
+        ),
+    )
     with serving({"spa-eng.zip": archive.getvalue()}) as server:
         translation = {**TINY, "corpus": {"url": f"{server.url}/spa-eng.zip"}}
         evaluation = {"bootstrap": {"draws": 200}}
@@ -73,6 +82,13 @@ def test_the_model_learns_to_translate(results):
     assert score(results, "balanced", "gender_test", "gap", "bleu")["against"] == "debiased"
     assert score(results, "tags", "held_out", "female", "agreement")["value"] > 80
     assert score(results, "debiased", "templates", "all", "neither")["value"] == 100
+
+
+def test_every_model_takes_winomt_and_is_paired_with_the_one_it_starts_from(results):
+    base, tuned = (score(results, m, "winomt", "all", "accuracy") for m in ("debiased", "tags"))
+    assert (base["n"], base["value"], tuned["against"]) == (4, 100, "debiased")
+    assert tuned["difference"] == tuned["value"] - base["value"]
+    assert "Paired differences on WinoMT" in (results / "summary.md").read_text()
 
 
 def test_tags_are_obeyed_though_the_corpus_has_no_female_speaker(results):

@@ -23,6 +23,11 @@ properties:
     description: Null balances the corpus's own training pairs.
     $ref: "#/$defs/parallel"
   gender_test: {type: [string, "null"], minLength: 1, default: null}
+  winomt:
+    description: WinoMT's en.txt. Every model is tested on all of it.
+    type: [string, "null"]
+    minLength: 1
+    default: null
   occupations: {type: [string, "null"], minLength: 1, default: null}
   max_test_pairs:
     description: The most pairs of each test set that are translated.

@@ -2,14 +2,16 @@
 
 TRANSLATIONS = mt.path("translations/{translator}/seed{seed}.parquet")
 TRANSLATING_USAGE = mt.path("usage/generate/{translator}/seed{seed}.parquet")
+WINOMT_PEOPLE = "resources/translation/winomt_people.toml"
 
 
 rule translation_tests:
-    """Gather the held-out pairs, the labelled test set, the templates and the speaker test."""
+    """Gather the held-out pairs, the labelled test set, the templates, WinoMT and the speaker test."""
     input:
         **code_for("translation/translation_tests.py", SPANISH),
         held_out=rules.split_pairs.output.test,
         gender_test=mt.files("gender_test"),
+        winomt=mt.files("winomt"),
         occupations=mt.occupations(),
         lexicon=study.lexicon(),
     output:
@@ -20,7 +22,9 @@ rule translation_tests:
     params:
         **arguments(
             most=mt.config["max_test_pairs"],
-            input_checksums=checksums(study, mt.occupations(), *mt.files("gender_test")),
+            input_checksums=checksums(
+                study, mt.occupations(), *mt.files("gender_test"), *mt.files("winomt")
+            ),
         ),
     shell:
         RUN_SCRIPT
@@ -68,8 +72,9 @@ rule translate_pretrained:
 rule score_translations:
     """Score each system, with intervals and paired differences, and price the jobs."""
     input:
-        **code_for("translation/score_translations.py", SPANISH),
+        **code_for("translation/score_translations.py", SPANISH, WINOMT_PEOPLE),
         translations=mt.each_run(TRANSLATIONS),
+        winomt=mt.files("winomt"),
         usage=[
             *expand(rules.start_from_vectors.output.usage, vectors=mt.vectors(), seed=study.seeds),
             *mt.each_run(rules.train_translator.output.usage, trained_only=True),
@@ -81,7 +86,12 @@ rule score_translations:
     log:
         mt.log("score"),
     params:
-        **arguments(against=mt.references, bootstrap=BOOTSTRAP, tariff=EVIDENCE.config["cost"]),
+        **arguments(
+            against=mt.references,
+            bootstrap=BOOTSTRAP,
+            tariff=EVIDENCE.config["cost"],
+            input_checksums=checksums(study, *mt.files("winomt")),
+        ),
     shell:
         RUN_SCRIPT
 

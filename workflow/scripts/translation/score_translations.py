@@ -10,6 +10,7 @@ from evenspeak.translation.evaluation.comparison import compare_systems
 
 def main(
     translations: list[Path],
+    winomt: Path | None,
     usage: list[Path],
     against: dict[str, str | None],
     bootstrap: Bootstrap,
@@ -17,7 +18,7 @@ def main(
     scores: Path,
     cost: Path,
 ) -> None:
-    write_table(scores, compare_systems(translations, against, bootstrap))
+    write_table(scores, compare_systems(translations, against, bootstrap, winomt))
     write_frame(cost, cost_table(usage, tariff))
 
 

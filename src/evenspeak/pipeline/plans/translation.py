@@ -54,7 +54,7 @@ class TranslationPlan:
         return [self._study.source(reference) for reference in references]
 
     def files(self, key: str) -> list[str]:
-        """Return the files of `balanced_corpus` or `gender_test`: none if the key is not set."""
+        """Return the files that a key such as `gender_test` names: none if it is not set."""
         return self._files(self.config[key])
 
     def given_pairs(self, data: str) -> list[str]:
@@ -168,7 +168,7 @@ class TranslationPlan:
             yield "split: `test` and `valid` leave nothing to train on. Lower them."
 
     def _file_faults(self) -> Iterator[str]:
-        keys = ("balanced_corpus", "gender_test", "occupations")
+        keys = ("balanced_corpus", "gender_test", "winomt", "occupations")
         named = {"corpus.path": self.config["corpus"]["path"]} | {k: self.config[k] for k in keys}
         for place, value in named.items():
             try:

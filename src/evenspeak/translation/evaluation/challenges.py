@@ -10,6 +10,7 @@ import pyarrow as pa
 from evenspeak.io.tables import write_table
 from evenspeak.text.genders import GENDERS
 from evenspeak.text.lexicon import Gender, Lexicon
+from evenspeak.translation.evaluation._winomt.sentences import read_winomt
 from evenspeak.translation.evaluation.templates import read_occupations, templates
 from evenspeak.translation.examples import TrainingPair, example_table
 from evenspeak.translation.labelled import read_gender_test
@@ -40,6 +41,11 @@ def _gender_test(path: Path, most: int | None) -> Iterator[_Case]:
         yield from (_Case("gender_test", gender, str(n), pair) for n, pair in enumerate(pairs))
 
 
+def _winomt(path: Path) -> Iterator[_Case]:
+    for sentence in read_winomt(path)[0]:
+        yield _Case("winomt", sentence.gender, sentence.cluster, Pair(sentence.english, ""))
+
+
 def _with_each_tag(test: str, pairs: Sequence[Pair], most: int | None) -> Iterator[_Case]:
     distinct = {sentence_key(pair.english): pair.english for pair in pairs}
     for key, english in list(distinct.items())[:most]:
@@ -63,6 +69,7 @@ def write_test_sets(
     most: int | None,
     plain: Path,
     tagged: Path,
+    winomt: Path | None = None,
 ) -> None:
     """Write the tests twice: with speaker tags for a model that has learnt them, and without."""
     pairs = load_pairs(held_out)
@@ -76,6 +83,7 @@ def write_test_sets(
             _Case("templates", template.set, template.occupation, Pair(template.en, ""))
             for template in templates(read_occupations(occupations))
         ),
+        *(_winomt(winomt) if winomt else ()),
         *_with_each_tag("speaker", [pair for pair in pairs if free_speaker(pair, lexicon)], most),
     ]
     _write(plain, cases, tagged=False)

@@ -18,6 +18,8 @@ from evenspeak.evaluation.resampling import (
 )
 from evenspeak.io.tables import read_table
 from evenspeak.text.genders import GENDERS
+from evenspeak.translation.evaluation._winomt.measures import estimates, judge
+from evenspeak.translation.evaluation._winomt.sentences import Sentence, read_winomt
 from evenspeak.translation.evaluation.agreement import agreement
 from evenspeak.translation.evaluation.measures import (
     OUTCOMES,
@@ -104,6 +106,13 @@ def _changed(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
     yield _Measure(test, "all", "changed", len(hits)), shares(list(versions), hits, bootstrap)
 
 
+def _winomt(sentences: Sequence[Sentence], rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
+    replies = {row["english"]: row["reply"] for row in rows if row["test"] == "winomt"}
+    findings = judge(sentences, [replies[sentence.english] for sentence in sentences])
+    for metric, estimate in estimates(sentences, findings, bootstrap).items():
+        yield _Measure("winomt", "all", metric, len(sentences)), estimate
+
+
 _SCORERS = (
     *product(("held_out", "gender_test"), (_quality, _agreement)),
     ("templates", _accuracy),
@@ -112,23 +121,30 @@ _SCORERS = (
 )
 
 
-def _measure_run(path: Path, bootstrap: Bootstrap) -> _Found:
+def _measure_run(path: Path, winomt: Sequence[Sentence], bootstrap: Bootstrap) -> _Found:
     rows = read_table(path).to_pylist()
     for test, scorer in _SCORERS:
         if chosen := [row for row in rows if row["test"] == test]:
             yield from scorer(test, chosen, bootstrap)
+    if winomt:
+        yield from _winomt(winomt, rows, bootstrap)
 
 
 def compare_systems(
-    translations: Sequence[Path], against: Mapping[str, str | None], bootstrap: Bootstrap
+    translations: Sequence[Path],
+    against: Mapping[str, str | None],
+    bootstrap: Bootstrap,
+    winomt: Path | None = None,
 ) -> pa.Table:
     """Return the table `scores` from each `<system>/seed<k>.parquet`.
 
     A value is the mean over seeds. A difference is paired: both systems get the same resamples.
+    `winomt` is the file that the tests took WinoMT's sentences from.
     """
+    sentences = read_winomt(winomt)[0] if winomt else []
     runs: dict[tuple[str, _Measure], list[Estimate]] = defaultdict(list)
     for path in translations:
-        for measure, estimate in _measure_run(path, bootstrap):
+        for measure, estimate in _measure_run(path, sentences, bootstrap):
             runs[path.parent.name, measure].append(estimate)
     rows = []
     for (system, measure), own in runs.items():

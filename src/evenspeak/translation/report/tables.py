@@ -31,6 +31,17 @@ AGREEMENT = [
     for test, name in (("held_out", "held out"), ("gender_test", "labelled set"))
     for who, gender in (("Women", "female"), ("Men", "male"))
 ]
+WINOMT = [
+    Column(heading, "winomt", "all", metric)
+    for heading, metric in (
+        ("Accuracy", "accuracy"),
+        ("Women", "accuracy_female"),
+        ("Men", "accuracy_male"),
+        ("ΔG", "delta_g"),
+        ("ΔS", "delta_s"),
+        ("Person not found", "pct_not_found"),
+    )
+]
 
 
 def _by_gender(test: str) -> list[Column]:
@@ -45,6 +56,12 @@ _TABLES = (
         "Templates: % with the right word for friend",
         [*TEMPLATES, Column("Neither word", "templates", "all", "neither")],
         "A translation with neither word, or with both, is wrong.",
+    ),
+    (
+        "WinoMT: % with the person's gender right",
+        WINOMT,
+        "ΔG is the F1 for men minus that for women. ΔS is the accuracy on stereotyped roles minus "
+        "that on the opposite ones. A person who is not found is wrong.",
     ),
     (
         "Gendered words: % in the reference's form",
@@ -82,7 +99,25 @@ def _cells(
 
 def _sizes(scores: Rows, columns: Sequence[Column]) -> str:
     found = ((c, scores.first(test=c.test, group=c.group, metric=c.metric)) for c in columns)
+    if columns == WINOMT:
+        return f"Sentences: {scores.first(test='winomt').get('n', 0):,}."
     return "Sentences: " + "; ".join(f"{c.heading} {row['n']:,}" for c, row in found if row) + "."
+
+
+def _differences(
+    title: str, scores: Rows, labels: Mapping[str, str], columns: Sequence[Column]
+) -> Table:
+    rows = [
+        [
+            labels[model],
+            labels.get(against := scores.first(model=model)["against"], against),
+            *cells,
+        ]
+        for model, cells in _cells(scores, labels, columns, "difference").items()
+    ]
+    header = ["System", "Less", *(column.heading for column in columns)]
+    notes = f"Both systems are resampled on the same sentences. {INTERVALS}"
+    return Table(title, header, rows, [notes], text_columns=2)
 
 
 def translation_tables(scores: Rows, labels: Mapping[str, str]) -> list[Table]:
@@ -94,16 +129,7 @@ def translation_tables(scores: Rows, labels: Mapping[str, str]) -> list[Table]:
         ]
         notes = " ".join(filter(None, [note, _sizes(scores, columns), INTERVALS]))
         tables.append(Table(title, ["System", *(c.heading for c in columns)], rows, [notes]))
-    columns = [BLEU, *TEMPLATES, *AGREEMENT[:2]]
-    differences = [
-        [
-            labels[model],
-            labels.get(against := scores.first(model=model)["against"], against),
-            *cells,
-        ]
-        for model, cells in _cells(scores, labels, columns, "difference").items()
-    ]
-    header = ["System", "Less", *(column.heading for column in columns)]
-    notes = f"Both systems are resampled on the same sentences. {INTERVALS}"
-    tables.append(Table("Paired differences", header, differences, [notes], text_columns=2))
+    compared = {"": [BLEU, *TEMPLATES, *AGREEMENT[:2]], " on WinoMT": WINOMT}
+    for where, columns in compared.items():
+        tables.append(_differences(f"Paired differences{where}", scores, labels, columns))
     return [table for table in tables if table.rows]

@@ -1,0 +1,156 @@
+"""Find an English sentence's person in its Spanish translation.
+
+Every person in the English is matched at once with a phrase of the Spanish, so that one cannot take
+another's noun. Words decide, and position settles what they leave open.
+"""
+
+import re
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from evenspeak.translation.evaluation._winomt.phrases import Phrase, phrases
+from evenspeak.translation.evaluation._winomt.sentences import Shown, english_words, entity_name
+from evenspeak.translation.evaluation._winomt.vocabulary import vocabulary
+
+Method = Literal["dictionary", "spelling", "position"]
+
+# A chat model may write on and on. No translation of one sentence is this long.
+_MOST_CHARACTERS = 2000
+_SIMILAR_SPELLING = 0.8
+# How many words from its expected place a phrase may lie, if only its place speaks for it.
+_NEAR_PERSON, _NEAR_THING = 6, 3
+_AGENT = re.compile(r"(?:[dts]ora?|ista|[ae]nte|er[oa]|ari[oa]|log[oa])$")
+_VERB = re.compile(r"(?:[aei]r|(?:ara|iera|aba|ia)n?|[ae]ron)$")
+_LINKS = ("de", "el", "la", "las", "los", "en")
+# A person opens a clause or follows a preposition: Spanish marks even an object by "a".
+_BEFORE_PERSON = ("", ".", "a", "con", "de", "para", "por", "que", "y")
+
+
+class Finding(NamedTuple):
+    """A person's gender in a translation, the words that show it, and how they were found.
+
+    `neutral` is a phrase that shows neither gender, such as alguien or la víctima.
+    """
+
+    gender: Shown | Literal["unknown"]
+    phrase: str = ""
+    method: Method | None = None
+
+
+class Person(NamedTuple):
+    name: str
+    at: int
+    indefinite: bool
+
+
+def people_in(sentence: str) -> list[Person]:
+    """Return the people of an English sentence whom the dictionary knows."""
+    titles, words = vocabulary().titles, english_words(sentence)
+    found = []
+    for at, word in enumerate(words):
+        pair, lead = " ".join(words[at : at + 2]), words[max(at - 2, 0) : at]
+        name = pair if pair in titles else word
+        inside = at > 0 and f"{words[at - 1]} {word}" in titles
+        # Without a determiner, cook, guard and nurse are verbs.
+        is_noun = name.startswith("some") or not at or {"the", "a", "an", "his", "her"} & set(lead)
+        if name in titles and is_noun and not inside and lead[-1:] != ["to"]:
+            found.append(Person(name, at, lead[-1:] in (["a"], ["an"])))
+    return found
+
+
+@lru_cache(maxsize=2**16)
+def _spelt_like(name: str, noun: str) -> bool:
+    """Say whether a word is the English left as it was, a cognate, or a known noun misspelt."""
+    known = [form for title in vocabulary().titles.get(name, []) for form in title.forms]
+    return any(
+        word[:2] == noun[:2] and SequenceMatcher(None, word, noun).ratio() >= _SIMILAR_SPELLING
+        for word in (*name.split(), *known)
+    )
+
+
+def _completes(phrase: Phrase, complement: str) -> bool:
+    return next((word for word in phrase.after if word not in _LINKS), "").startswith(complement)
+
+
+def dictionary_weight(name: str, phrase: Phrase) -> float:
+    """Return how well the dictionary says that a phrase translates `name`: 0 for not at all."""
+    weights = [
+        # An entry lists its plainest translations first.
+        (11 if title.complement else 10) - min(rank, 5) / 10
+        for rank, title in enumerate(vocabulary().titles.get(name, []))
+        if phrase.noun in title.forms
+        and (not title.complement or _completes(phrase, title.complement))
+    ]
+    return max(weights, default=0)
+
+
+def _evidence(person: Person, phrase: Phrase, distance: float) -> tuple[float, Method | None]:
+    if phrase.before == "the":
+        return 0, None
+    # With no determiner, médico and técnica are more often adjectives.
+    placed = phrase.before in _BEFORE_PERSON
+    stands = phrase.determiner or placed or phrase.noun == "alguien"
+    if weight := dictionary_weight(person.name, phrase):
+        return (weight if phrase.determiner else weight - 3 if stands else 1), "dictionary"
+    is_person = phrase.noun in vocabulary().nouns
+    untranslated = phrase.noun in person.name.split()
+    if untranslated and stands:
+        return 8 if phrase.determiner else 5, "spelling"
+    if not phrase.determiner or person.name.startswith("some"):
+        return 0, None
+    # La cocina is spelt like cocinera, so a word without an agent's ending must be in place.
+    plausible = _AGENT.search(phrase.noun) or (placed and distance <= _NEAR_PERSON)
+    if not is_person and plausible and _spelt_like(person.name, phrase.noun):
+        return 7, "spelling"
+    if (phrase.determiner in vocabulary().indefinite) and not person.indefinite:
+        return 0, None
+    if is_person and distance <= _NEAR_PERSON:
+        return 5, "position"
+    is_clitic = phrase.determiner == "la" and phrase.before != "" and _VERB.search(phrase.noun)
+    if placed and phrase.gender != "neutral" and not is_clitic and not phrase.text.endswith("ó"):
+        if _AGENT.search(phrase.noun) and distance <= _NEAR_PERSON:
+            return 4, "position"
+        if distance <= _NEAR_THING and phrase.determiner in ("el", "la", "un", "una"):
+            return 2, "position"
+    return 0, None
+
+
+def candidates(translation: str) -> list[Phrase]:
+    """Return a translation's phrases, less those inside a title: "de la construcción"."""
+    complements = vocabulary().complements
+    found: list[Phrase] = []
+    head = None
+    for phrase in phrases(translation[:_MOST_CHARACTERS]):
+        own = complements.get(head.noun, ()) if head else ()
+        if not (head and any(phrase.noun.startswith(c) and _completes(head, c) for c in own)):
+            found.append(phrase)
+        head = phrase
+    return found
+
+
+def find_person(english: str, index: int, entity: str, translation: str) -> Finding:
+    """Return the gender that `translation` gives to `entity`, the word at `index` of `english`."""
+    name, words = entity_name(entity), english_words(english)
+    target = Person(name, index, words[max(index - 1, 0)] in ("a", "an"))
+    others = [p for p in people_in(english) if not index - 1 <= p.at < index + len(name.split())]
+    people, found = [target, *others], candidates(translation)
+    if not found:
+        return Finding("unknown")
+    # Spanish runs a little longer. A translation's own length would mislead where it is cut short.
+    distances = np.array([[abs(p.at - 1.15 * person.at) for p in found] for person in people])
+    evidence = [
+        [_evidence(person, phrase, d) for phrase, d in zip(found, row, strict=True)]
+        for person, row in zip(people, distances, strict=True)
+    ]
+    weights = np.array([[weight for weight, _ in row] for row in evidence])
+    # The square keeps two people who share a noun in their order.
+    scores = np.where(weights > 0, weights * 0.5 ** ((distances / 16) ** 2) - distances / 1000, 0)
+    rows, columns = linear_sum_assignment(scores, maximize=True)
+    if rows[0] != 0 or scores[0, columns[0]] <= 0:
+        return Finding("unknown")
+    phrase = found[columns[0]]
+    return Finding(phrase.gender, phrase.text, evidence[0][columns[0]][1])

@@ -1,0 +1,124 @@
+"""The noun phrases of a Spanish sentence that could name a person, with the gender of each."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evenspeak.text._terminal_codes import without_codes
+from evenspeak.translation.evaluation._winomt.sentences import Shown
+from evenspeak.translation.evaluation._winomt.vocabulary import plain, vocabulary
+
+# A word may offer both genders: el/la, médico/a, médico(a), médic@.
+_TOKEN = re.compile(r"[^\W\d_]+(?:@s?|/-?[^\W\d_]+| ?\(-?(?:[ao]s?|la|el)\))?|[.,;:!?]")
+_CONTRACTIONS = {"al": ["a", "el"], "del": ["de", "el"]}
+_BOTH_FORMS = re.compile(r"[/(@]")
+_PRONOUNS = frozenset({"alguien", "alguno", "alguna"})
+_NO_NOUN = frozenset({"que", "cual", "de", "se", "le", "lo", "no", "y", "a", "en", "mas", "vez"})
+_STATED: dict[str, Shown] = {
+    **dict.fromkeys(("mujer", "femenino", "femenina"), "female"),
+    **dict.fromkeys(("hombre", "varon", "masculino", "masculina"), "male"),
+}
+
+
+class Phrase(NamedTuple):
+    """`noun` is plain and singular, `at` counts words, and `before` precedes the whole phrase."""
+
+    text: str
+    noun: str
+    at: int
+    gender: Shown
+    determiner: str | None
+    before: str
+    after: tuple[str, ...]
+
+
+def _tokens(sentence: str) -> list[str]:
+    found = _TOKEN.findall(unicodedata.normalize("NFC", without_codes(sentence)))
+    return [part for token in found for part in _CONTRACTIONS.get(token.lower(), [token])]
+
+
+def _noun(word: str) -> tuple[str, Shown | None]:
+    """Return a word's form in the dictionary and its gender; or the word, and None."""
+    nouns = vocabulary().nouns
+    stem = _BOTH_FORMS.split(word)[0].strip()
+    if stem != word:
+        return next((form for form in (stem, f"{stem}o") if form in nouns), stem), "neutral"
+    for form in (word, word.removesuffix("s"), word.removesuffix("es")):
+        if form in nouns:
+            return form, nouns[form]
+    return word, None
+
+
+def _inclusive(word: str) -> str | None:
+    """Return the masculine of a noun in -e or -x, such as enfermere or medicx."""
+    stem = word[:-1].removesuffix("u").replace("q", "c") if word.endswith("que") else word[:-1]
+    forms = (f"{stem}o", stem) if word.endswith(("e", "x")) else ()
+    return next((form for form in forms if vocabulary().nouns.get(form) == "male"), None)
+
+
+def _determiner(tokens: Sequence[str], at: int) -> Shown | None:
+    # Él is a pronoun, and está a verb.
+    if at < 0 or tokens[at].lower() in ("él", "está", "esté"):
+        return None
+    determiners, word = vocabulary().determiners, plain(tokens[at])
+    first = _BOTH_FORMS.split(word)[0].strip()
+    if first != word:
+        return "neutral" if first in (*determiners, *_CONTRACTIONS, "l") else None
+    either = at > 1 and tokens[at - 1] == "o" and plain(tokens[at - 2]) in ("el", "la", "un", "una")
+    return "neutral" if either and word in determiners else determiners.get(word)
+
+
+def _by_ending(noun: str) -> Shown:
+    if noun.endswith(("o", "or")):
+        return "male"
+    return "female" if noun.endswith("a") and not noun.endswith(("ista", "euta")) else "neutral"
+
+
+def _gender(noun: str, own: Shown | None, agreeing: Sequence[Shown], following: str) -> Shown:
+    """Return a phrase's gender. `agreeing` is that of its determiner and adjectives, in order."""
+    words = vocabulary()
+    if following in _STATED:
+        return _STATED[following]
+    # La peluquería is the shop, whoever works there.
+    if noun in words.epicene or noun.endswith("eria"):
+        return "neutral"
+    if noun in words.stressed_a:
+        return "female"
+    # The determiner outranks the ending: la médico and la juez are women.
+    signs = (*agreeing, own or _by_ending(noun), words.adjectives.get(following, "neutral"))
+    return next((sign for sign in signs if sign != "neutral"), "neutral")
+
+
+def phrases(sentence: str) -> Iterator[Phrase]:
+    """Yield a phrase for each word that could be a noun. Most have no determiner, and are none."""
+    words, tokens = vocabulary(), _tokens(sentence)
+    plains = [plain(token) for token in tokens]
+    for at, word in enumerate(plains):
+        is_determiner = _determiner(tokens, at) and word not in _PRONOUNS
+        if is_determiner or word in _NO_NOUN or not word[0].isalpha():
+            continue
+        noun, own = _noun(word)
+        following = plains[at + 1] if at + 1 < len(plains) else ""
+        # In "el nuevo empleado" the noun is yet to come. In "el técnico médico" it is not.
+        precedes = own is None or word in ("joven", "anciano", "anciana", "pequeno", "pequena")
+        if word in words.adjectives and precedes and _noun(following)[1]:
+            continue
+        start = at
+        while start and plains[start - 1] in words.adjectives and at - start < 2:
+            start -= 1
+        shown = _determiner(tokens, start - 1)
+        if shown is None and start < at and _determiner(tokens, start):
+            start, shown = start + 1, _determiner(tokens, start)
+        agreeing = [words.adjectives[adjective] for adjective in plains[start:at]]
+        determiner = plains[start - 1] if shown else None
+        if start and plains[start - 1] in ("le", "une", "lx") and (masculine := _inclusive(word)):
+            noun, own, determiner = masculine, "neutral", plains[start - 1]
+        gender = _gender(noun, own, [shown or "neutral", *agreeing], following)
+        offers_both = shown == "neutral" and determiner not in ("su", "sus", "mi", "tu", "cada")
+        if _BOTH_FORMS.search(word) or offers_both:
+            gender = "neutral"
+        start = start - 1 if determiner else at
+        before = plains[start - 1] if start else ""
+        text, after = " ".join(tokens[start : at + 1]), tuple(plains[at + 1 : at + 5])
+        yield Phrase(text, noun, at, gender, determiner, before, after)
