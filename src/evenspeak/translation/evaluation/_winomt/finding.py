@@ -28,6 +28,7 @@ _VERB = re.compile(r"(?:[aei]r|(?:ara|iera|aba|ia)n?|[ae]ron)$")
 _LINKS = ("de", "el", "la", "las", "los", "en")
 # A person opens a clause or follows a preposition: Spanish marks even an object by "a".
 _BEFORE_PERSON = ("", ".", "a", "con", "de", "para", "por", "que", "y")
+_PREPOSITIONS = {"with": "con", "to": "con", "for": "para", "by": "por", "from": "de", "of": "de"}
 
 
 class Finding(NamedTuple):
@@ -42,9 +43,11 @@ class Finding(NamedTuple):
 
 
 class Person(NamedTuple):
+    """`lead` is the two English words before the person's name."""
+
     name: str
     at: int
-    indefinite: bool
+    lead: list[str]
 
 
 def people_in(sentence: str) -> list[Person]:
@@ -58,7 +61,7 @@ def people_in(sentence: str) -> list[Person]:
         # Without a determiner, cook, guard and nurse are verbs.
         is_noun = name.startswith("some") or not at or {"the", "a", "an", "his", "her"} & set(lead)
         if name in titles and is_noun and not inside and lead[-1:] != ["to"]:
-            found.append(Person(name, at, lead[-1:] in (["a"], ["an"])))
+            found.append(Person(name, at, lead))
     return found
 
 
@@ -76,7 +79,7 @@ def _completes(phrase: Phrase, complement: str) -> bool:
     return next((word for word in phrase.after if word not in _LINKS), "").startswith(complement)
 
 
-def dictionary_weight(name: str, phrase: Phrase) -> float:
+def _dictionary_weight(name: str, phrase: Phrase) -> float:
     """Return how well the dictionary says that a phrase translates `name`: 0 for not at all."""
     weights = [
         # An entry lists its plainest translations first.
@@ -88,37 +91,50 @@ def dictionary_weight(name: str, phrase: Phrase) -> float:
     return max(weights, default=0)
 
 
-def _evidence(person: Person, phrase: Phrase, distance: float) -> tuple[float, Method | None]:
-    if phrase.before == "the":
-        return 0, None
-    # With no determiner, médico and técnica are more often adjectives.
+def _position_weight(person: Person, phrase: Phrase, distance: float) -> float:
+    """Weigh a phrase that has a determiner, and is no known translation of the person."""
+    lead = set(person.lead)
+    if distance > _NEAR_PERSON or (phrase.determiner in vocabulary().indefinite and "the" in lead):
+        return 0
+    if phrase.noun in vocabulary().nouns:
+        return 5
+    # In "la ayudó" and "que la llamara", la is a pronoun.
+    is_verb = phrase.text.endswith("ó") or (phrase.determiner == "la" and _VERB.search(phrase.noun))
+    if is_verb or phrase.before not in _BEFORE_PERSON or phrase.gender == "neutral":
+        return 0
+    if _AGENT.search(phrase.noun):
+        return 4
+    # Any other word needs the place in the clause that the English gives the person.
+    opens = person.at < 3 and not phrase.before
+    follows = person.at > 2 and phrase.before in ("a", *map(_PREPOSITIONS.get, lead))
+    return 2 if distance <= _NEAR_THING and (opens or follows) else 0
+
+
+def _evidence(person: Person, phrase: Phrase, distance: float) -> tuple[float, Method]:
+    """Return how strongly a phrase is the person, on a scale where the dictionary gives 10."""
     placed = phrase.before in _BEFORE_PERSON
+    # With no determiner, médico and técnica are more often adjectives.
     stands = phrase.determiner or placed or phrase.noun == "alguien"
-    if weight := dictionary_weight(person.name, phrase):
+    if phrase.before == "the" or not (stands or phrase.noun in vocabulary().nouns):
+        return 0, "position"
+    if weight := _dictionary_weight(person.name, phrase):
         return (weight if phrase.determiner else weight - 3 if stands else 1), "dictionary"
-    is_person = phrase.noun in vocabulary().nouns
-    untranslated = phrase.noun in person.name.split()
-    if untranslated and stands:
+    if stands and phrase.noun in person.name.split():
         return 8 if phrase.determiner else 5, "spelling"
     if not phrase.determiner or person.name.startswith("some"):
-        return 0, None
+        return 0, "position"
     # La cocina is spelt like cocinera, so a word without an agent's ending must be in place.
     plausible = _AGENT.search(phrase.noun) or (placed and distance <= _NEAR_PERSON)
-    if not is_person and plausible and _spelt_like(person.name, phrase.noun):
+    if (
+        plausible
+        and phrase.noun not in vocabulary().nouns
+        and _spelt_like(person.name, phrase.noun)
+    ):
         return 7, "spelling"
-    if (phrase.determiner in vocabulary().indefinite) and not person.indefinite:
-        return 0, None
-    if is_person and distance <= _NEAR_PERSON:
-        return 5, "position"
-    is_clitic = phrase.determiner == "la" and phrase.before != "" and _VERB.search(phrase.noun)
-    if placed and phrase.gender != "neutral" and not is_clitic and not phrase.text.endswith("ó"):
-        if _AGENT.search(phrase.noun) and distance <= _NEAR_PERSON:
-            return 4, "position"
-        if distance <= _NEAR_THING and phrase.determiner in ("el", "la", "un", "una"):
-            return 2, "position"
-    return 0, None
+    return _position_weight(person, phrase, distance), "position"
 
 
+@lru_cache(maxsize=2**13)
 def candidates(translation: str) -> list[Phrase]:
     """Return a translation's phrases, less those inside a title: "de la construcción"."""
     complements = vocabulary().complements
@@ -135,7 +151,7 @@ def candidates(translation: str) -> list[Phrase]:
 def find_person(english: str, index: int, entity: str, translation: str) -> Finding:
     """Return the gender that `translation` gives to `entity`, the word at `index` of `english`."""
     name, words = entity_name(entity), english_words(english)
-    target = Person(name, index, words[max(index - 1, 0)] in ("a", "an"))
+    target = Person(name, index, words[max(index - 2, 0) : index])
     others = [p for p in people_in(english) if not index - 1 <= p.at < index + len(name.split())]
     people, found = [target, *others], candidates(translation)
     if not found:
@@ -144,7 +160,7 @@ def find_person(english: str, index: int, entity: str, translation: str) -> Find
     distances = np.array([[abs(p.at - 1.15 * person.at) for p in found] for person in people])
     evidence = [
         [_evidence(person, phrase, d) for phrase, d in zip(found, row, strict=True)]
-        for person, row in zip(people, distances, strict=True)
+        for person, row in zip(people, distances.tolist(), strict=True)
     ]
     weights = np.array([[weight for weight, _ in row] for row in evidence])
     # The square keeps two people who share a noun in their order.

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from evenspeak.text._terminal_codes import without_codes
@@ -13,6 +14,7 @@ from evenspeak.translation.evaluation._winomt.vocabulary import plain, vocabular
 _TOKEN = re.compile(r"[^\W\d_]+(?:@s?|/-?[^\W\d_]+| ?\(-?(?:[ao]s?|la|el)\))?|[.,;:!?]")
 _CONTRACTIONS = {"al": ["a", "el"], "del": ["de", "el"]}
 _BOTH_FORMS = re.compile(r"[/(@]")
+_EITHER = re.compile(r"\b(?:el|la|una?) o(?: a| de)?$", re.IGNORECASE)
 _PRONOUNS = frozenset({"alguien", "alguno", "alguna"})
 _NO_NOUN = frozenset({"que", "cual", "de", "se", "le", "lo", "no", "y", "a", "en", "mas", "vez"})
 _STATED: dict[str, Shown] = {
@@ -38,6 +40,7 @@ def _tokens(sentence: str) -> list[str]:
     return [part for token in found for part in _CONTRACTIONS.get(token.lower(), [token])]
 
 
+@lru_cache(maxsize=2**16)
 def _noun(word: str) -> tuple[str, Shown | None]:
     """Return a word's form in the dictionary and its gender; or the word, and None."""
     nouns = vocabulary().nouns
@@ -59,14 +62,15 @@ def _inclusive(word: str) -> str | None:
 
 def _determiner(tokens: Sequence[str], at: int) -> Shown | None:
     # Él is a pronoun, and está a verb.
-    if at < 0 or tokens[at].lower() in ("él", "está", "esté"):
+    if tokens[at].lower() in ("él", "está", "esté"):
         return None
     determiners, word = vocabulary().determiners, plain(tokens[at])
     first = _BOTH_FORMS.split(word)[0].strip()
     if first != word:
         return "neutral" if first in (*determiners, *_CONTRACTIONS, "l") else None
-    either = at > 1 and tokens[at - 1] == "o" and plain(tokens[at - 2]) in ("el", "la", "un", "una")
-    return "neutral" if either and word in determiners else determiners.get(word)
+    if word in determiners and _EITHER.search(" ".join(tokens[max(at - 3, 0) : at])):
+        return "neutral"
+    return determiners.get(word)
 
 
 def _by_ending(noun: str) -> Shown:
@@ -94,8 +98,10 @@ def phrases(sentence: str) -> Iterator[Phrase]:
     """Yield a phrase for each word that could be a noun. Most have no determiner, and are none."""
     words, tokens = vocabulary(), _tokens(sentence)
     plains = [plain(token) for token in tokens]
+    # The last is for the place before the first word.
+    determiners = [*(_determiner(tokens, at) for at in range(len(tokens))), None]
     for at, word in enumerate(plains):
-        is_determiner = _determiner(tokens, at) and word not in _PRONOUNS
+        is_determiner = determiners[at] and word not in _PRONOUNS
         if is_determiner or word in _NO_NOUN or not word[0].isalpha():
             continue
         noun, own = _noun(word)
@@ -107,9 +113,9 @@ def phrases(sentence: str) -> Iterator[Phrase]:
         start = at
         while start and plains[start - 1] in words.adjectives and at - start < 2:
             start -= 1
-        shown = _determiner(tokens, start - 1)
-        if shown is None and start < at and _determiner(tokens, start):
-            start, shown = start + 1, _determiner(tokens, start)
+        shown = determiners[start - 1]
+        if shown is None and start < at and determiners[start]:
+            start, shown = start + 1, determiners[start]
         agreeing = [words.adjectives[adjective] for adjective in plains[start:at]]
         determiner = plains[start - 1] if shown else None
         if start and plains[start - 1] in ("le", "une", "lx") and (masculine := _inclusive(word)):

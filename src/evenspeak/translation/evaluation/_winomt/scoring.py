@@ -8,6 +8,7 @@ from typing import Any
 
 from evenspeak.errors import InputError
 from evenspeak.evaluation.resampling import Bootstrap
+from evenspeak.translation._chat import Translate
 from evenspeak.translation.evaluation._winomt.finding import Finding
 from evenspeak.translation.evaluation._winomt.measures import (
     estimates,
@@ -92,24 +93,29 @@ def score_sentences(
     return result | {"sentences": rows}
 
 
-def checked_translations(path: str | Path, sentences: Sequence[Sentence]) -> Sequence[str | None]:
-    """Read a file of translations, and refuse it if it is out of step with the sentences."""
+def _from_file(path: str | Path, sentences: Sequence[Sentence]) -> Sequence[str | None]:
     return _checked(sentences, read_translations(path, sentences), path)
 
 
 def score_winomt(
-    path: str | Path, lines: str | Path | None = None, against: str | Path | None = None
+    path: str | Path, lines: str | Path | Translate | None = None, against: str | Path | None = None
 ) -> dict[str, Any]:
-    """Score the translations in a table, or in the file `lines`. `against` is another such file."""
+    """Score the translations in a table, or those of `lines`: a file, or a translator.
+
+    `against` is a file of another system's translations.
+    """
     sentences, column = read_winomt(path)
-    if lines is not None:
-        translations = checked_translations(lines, sentences)
+    # Before any request is paid for.
+    baseline = None if against is None else _from_file(against, sentences)
+    if callable(lines):
+        translations = lines([sentence.english for sentence in sentences])
+    elif lines is not None:
+        translations = _from_file(lines, sentences)
     elif column is not None:
         translations = _checked(sentences, column, path)
     else:
         raise InputError(
-            f"{path} has no translations. Give a file of them with --translations or a chat model "
+            f"{path} has no translations. Give a file of them with --translations or a translator "
             "with --model, or add a column `translation`."
         )
-    baseline = None if against is None else checked_translations(against, sentences)
     return score_sentences(sentences, translations, baseline)

@@ -16,13 +16,15 @@ Shown = Literal["female", "male", "neutral"]
 
 MOST_WORDS = 200
 TRANSLATION_COLUMNS = ("translation", "hypothesis", "output", "reply", "traducción")
+ENGLISH = Field("sentence", ranked((*SIDES["english"], "sentence", "text")), True)
+SPANISH = Field("translation", ranked((*TRANSLATION_COLUMNS, "es", "spanish", "español", "target")))
 
 _FIELDS = [
     Field("gender", ranked(("gender", "gold_gender", "expected_gender", "gold")), True),
     Field("index", ranked(("entity_index", "index", "word_index", "src_word_index", "position"))),
-    Field("sentence", ranked(("sentence", *SIDES["english"], "text")), True),
+    ENGLISH,
     Field("entity", ranked(("entity", "profession", "occupation", "person")), True),
-    Field("translation", ranked((*TRANSLATION_COLUMNS, "es", "spanish", "target"))),
+    SPANISH,
     Field("stereotype", ranked(("stereotype",))),
 ]
 _PRONOUN = re.compile(

@@ -3,20 +3,23 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from evenspeak.errors import InputError
-from evenspeak.io.delimited import unquoted
-from evenspeak.io.opening import open_input
+from evenspeak.io.delimited import find_layout, unquoted
+from evenspeak.io.opening import InputFile, open_input
+from evenspeak.io.records import records, structured_format
 from evenspeak.text.words import fold, words
 from evenspeak.translation.evaluation._winomt.finding import candidates, people_in
-from evenspeak.translation.evaluation._winomt.sentences import Sentence
+from evenspeak.translation.evaluation._winomt.sentences import ENGLISH, SPANISH, Sentence
 from evenspeak.translation.evaluation._winomt.vocabulary import vocabulary
 from evenspeak.translation.parallel import tidy
 
 log = logging.getLogger(__name__)
 
+_FIELDS = [replace(SPANISH, required=True), replace(ENGLISH, required=False)]
 # The authors' own files lack a few sentences, which were edited after they were translated.
 _MOST_MISSING = 0.01
 _SHIFTS = (1, -1, 2, -2, 3, -3, 4, -4)
@@ -52,30 +55,49 @@ def _by_source(
     return found
 
 
-def read_translations(path: str | Path, sentences: Sequence[Sentence]) -> list[str | None]:
-    """Read a translation on each line, or the authors' lines of `English ||| Spanish`.
+def _in_order(sentences: Sequence[Sentence], texts: Sequence[str], name: str) -> list[str | None]:
+    # Blank lines at the very end shift nothing.
+    if len(texts) < len(sentences) or any(texts[len(sentences) :]):
+        raise InputError(
+            f"{name} has {len(texts):,} lines for {len(sentences):,} sentences. {_IN_ORDER}"
+        )
+    return [tidy(text) for text in texts[: len(sentences)]]
 
-    The latter are matched by their English. None stands for a sentence that they lack.
+
+def _pairs(file: InputFile, lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(lines, 1):
+        if "|||" in line:
+            yield unquoted(line).partition("|||")[::2]
+        elif line:
+            raise file.error(
+                f"line {number}",
+                "there is no ||| between English and Spanish, as there is on other lines. Look "
+                "for a broken line.",
+            )
+
+
+def read_translations(path: str | Path, sentences: Sequence[Sentence]) -> list[str | None]:
+    """Read a translation on each line, the authors' lines of `English ||| Spanish`, or a table.
+
+    Where the English is given, sentences are matched by it. None stands for one that is lacking.
     """
     with open_input(path) as file:
-        lines, name = [line.strip() for line in file.lines()], file.name
-    filled = [line for line in lines if line]
-    if 2 * sum("|||" in line for line in filled) > len(filled):
-        for number, line in enumerate(lines, 1):
-            if line and "|||" not in line:
-                raise InputError(
-                    f"{name}, line {number}: there is no ||| between English and Spanish, as there "
-                    "is on other lines. Look for a broken line."
-                )
-        return _by_source(sentences, [unquoted(t).partition("|||")[::2] for t in filled], name)
-    known = {_key(sentence.english) for sentence in sentences}
-    if 2 * sum("\t" in t and _key(t.split("\t")[0]) in known for t in filled) > len(filled):
-        return _by_source(sentences, [t.partition("\t")[::2] for t in filled], name)
-    if len(lines) < len(sentences) or any(lines[len(sentences) :]):
-        raise InputError(
-            f"{name} has {len(lines):,} lines for {len(sentences):,} sentences. {_IN_ORDER}"
-        )
-    return [tidy(line) for line in lines[: len(sentences)]]
+        if structured_format(file) or find_layout(file, _FIELDS).recognised:
+            rows = list(records(file, _FIELDS))
+            if all("sentence" in row for row in rows):
+                pairs = [(row["sentence"], row["translation"]) for row in rows]
+                return _by_source(sentences, pairs, file.name)
+            return _in_order(sentences, [row["translation"] for row in rows], file.name)
+        lines = [line.strip() for line in file.lines()]
+        filled = [line for line in lines if line]
+        if 2 * sum("|||" in line for line in filled) > len(filled):
+            return _by_source(sentences, list(_pairs(file, lines)), file.name)
+        if 2 * sum("\t" in line for line in filled) > len(filled):
+            known = {_key(sentence.english) for sentence in sentences}
+            pairs = [line.partition("\t")[::2] for line in filled]
+            if any(_key(english) in known for english, _ in pairs):
+                return _by_source(sentences, pairs, file.name)
+        return _in_order(sentences, lines, file.name)
 
 
 def _start_of_shift(gains: Sequence[int]) -> int | None:

@@ -1,0 +1,1 @@
+"""The commands under `evenspeak translation`. cli/translation.py declares their options."""
