@@ -1,0 +1,1 @@
+"""The `pairs` test: does a model answer a prompt and its gender-swapped twin differently?"""
