@@ -98,6 +98,29 @@ def test_one_side_is_read_whether_or_not_it_repeats_labels(tmp_path, texts):
     assert [d.turns for d in positive(tmp_path, [episode])] == [("A", "B", "C", "D")]
 
 
+def test_speakers_are_named_by_the_pairs_under_self_and_partner(tmp_path):
+    """The form of the one positive message in ParlAI's regression tests, which has no name line."""
+    wizard, witch = ([name, {"name": name, "personas": ["I am."]}] for name in ("wizard", "witch"))
+    one = [
+        {"text": "_task_speech\n_partner_say A\n", "labels": ["B"]},
+        {"text": "_self_say B\n_partner_say C\n", "labels": ["D"]},
+    ]
+    other = [
+        {"text": "_task_speech\n", "labels": ["A"]},
+        {"text": "_self_say A\n_partner_say B\n", "labels": ["C"]},
+    ]
+    sides = [
+        [message | {"self": wizard, "partner": witch} for message in one],
+        [message | {"self": witch, "partner": wizard} for message in other],
+    ]
+    for episodes in (sides, sides[::-1], sides[:1]):
+        (dialogue,) = positive(tmp_path, episodes)
+        assert dialogue.turns == ("A", "B", "C", "D")
+        assert dialogue.speakers == ("witch", "wizard", "witch", "wizard")
+    (unnamed,) = positive(tmp_path, [[m | {"self": None, "partner": []} for m in one]])
+    assert unnamed.speakers[:2] == ("partner", "self")
+
+
 @pytest.mark.parametrize(
     ("episodes", "message"),
     [({}, "not hold a list"), ([[], {}], "episode 2"), ([[{"text": 3}]], "episode 1, message 1")],

@@ -105,6 +105,14 @@ def _text_and_label(message: Any, place: str) -> tuple[str, str]:
     raise InputError(f"{place}: this is not a ParlAI message. The file must be {_POSITIVE_SHAPE}.")
 
 
+def _names_in(message: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the names under `self` and `partner`, each a pair of a name and a character."""
+    for key in ("self", "partner"):
+        match message.get(key):
+            case [str(name), *_] | str(name) if name.strip():
+                yield f"_{key}_name", _tidy(name)
+
+
 def _read_side(episode: Any, place: str) -> _Side:
     if not isinstance(episode, list):
         raise InputError(f"{place}: this is not a list. The file must be {_POSITIVE_SHAPE}.")
@@ -113,7 +121,7 @@ def _read_side(episode: Any, place: str) -> _Side:
     label = ""
     for number, message in enumerate(episode, 1):
         text, next_label = _text_and_label(message, f"{place}, message {number}")
-        fields = _fields(text)
+        fields = [*_fields(text), *_names_in(message)]
         # ParlAI's builder opens each message with the label of the one before.
         if fields[:1] == [("_self_say", label)]:
             del fields[0]
