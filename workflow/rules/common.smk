@@ -4,11 +4,14 @@ import os
 import sys
 from pathlib import Path
 
+from snakemake.io import _IOFile
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 from evenspeak.bundle import bundled
 from evenspeak.pipeline._arguments import RUN_SCRIPT, arguments, checksums
+from evenspeak.pipeline._config_files import refuse_repeated_keys
+from evenspeak.pipeline._folders import compare_folders_by_content
 from evenspeak.pipeline.conda import stage_environment
 from evenspeak.pipeline.content import content_of
 from evenspeak.pipeline.environment import job_environment
@@ -20,9 +23,11 @@ from evenspeak.pipeline.plans.downloads import one_of
 from evenspeak.pipeline.resources import GpuJob
 from evenspeak.pipeline.study import Study, files_in
 
+plan_or_exit(refuse_repeated_keys, workflow.configfiles)
 study = plan_or_exit(Study, config)
 config.update(study.config)
 os.environ.update(job_environment(os.environ))
+compare_folders_by_content(_IOFile)
 
 if study.left_out and workflow.is_main_process:
     logger.warning(
