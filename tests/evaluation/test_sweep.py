@@ -3,10 +3,11 @@ import pytest
 
 from evenspeak.errors import InputError
 from evenspeak.evaluation.sweep import sweep_table
+from evenspeak.pipeline._config_files import read_config
 from evenspeak.pipeline.plans.sweep import Sweep
 from evenspeak.pipeline.study import Study
 from tests.evaluation.made_up import saved
-from tests.studies import planned_jobs, tiny_config, write_study
+from tests.studies import PROJECT, planned_jobs, tiny_config, write_study
 
 
 def planned(**sweep):
@@ -28,6 +29,11 @@ def test_a_value_replaces_one_setting_and_keeps_the_rest():
     assert (
         sweep.training("bias", "1e-05").items() >= {"learning_rate": 1e-5, "batch_size": 16}.items()
     )
+
+
+def test_the_papers_rate_is_swept_up_to_those_of_parlais_recipes():
+    paper = read_config(PROJECT / "config/config.yaml") | {"sweep": {"setting": "learning_rate"}}
+    assert list(Sweep(Study(paper)).values.values()) == [3.1e-7, 9.3e-7, 3.1e-6, 9.3e-6]
 
 
 @pytest.mark.parametrize(

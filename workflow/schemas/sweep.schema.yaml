@@ -5,7 +5,9 @@ additionalProperties: false
 properties:
   setting: {description: Any key of `training`., type: string, default: dropout}
   values:
-    description: For dropout, null takes 0.1 to 0.2 in steps of 0.025.
+    description: >-
+      For dropout, null takes 0.1 to 0.2 in steps of 0.025. For learning_rate, it takes the study's
+      own rate times 1, 3, 10 and 30.
     type: [array, "null"]
     minItems: 1
     uniqueItems: true

@@ -10,6 +10,8 @@ from evenspeak.pipeline.study import Study
 
 _PAPER_MODELS = ("all", "cda_bias_gen")
 _PAPER_DROPOUTS = (0.1, 0.125, 0.15, 0.175, 0.2)
+# From the paper's 3.1e-7, these reach the rates of ParlAI's own recipes for the same model.
+_RATE_FACTORS = (1, 3, 10, 30)
 
 
 class Sweep:
@@ -23,8 +25,12 @@ class Sweep:
         self.models: list[str] = wanted["models"] or paper_models or list(study.models)
         # Each value by its name in paths and tables.
         self.values: dict[str, Any] = {}
-        default = _PAPER_DROPOUTS if self.setting == "dropout" else ()
-        refuse(self._take(wanted["values"] or default))
+        rate = study.config["training"]["learning_rate"]
+        usual = {
+            "dropout": _PAPER_DROPOUTS,
+            "learning_rate": [float(f"{factor * rate:.6g}") for factor in _RATE_FACTORS],
+        }
+        refuse(self._take(wanted["values"] or usual.get(self.setting, ())))
 
     def _take(self, values: Any) -> Iterator[str]:
         """Keep each value that training would accept, and yield each fault."""
