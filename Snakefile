@@ -1,5 +1,6 @@
 # Measure and steer gender skew in generated dialogue. README.md says how to run it.
 
+import importlib.util
 import sys
 from pathlib import Path
 
@@ -7,13 +8,17 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# A checkout works without being installed. In a wheel this folder does not exist.
-sys.path.insert(0, str(Path(workflow.basedir, "src")))
+# A checkout works without being installed. A wheel has no such folder, nor has a module on GitHub.
+sys.path.insert(0, str(Path(str(workflow.current_basedir), "src")))
+if not importlib.util.find_spec("evenspeak"):
+    sys.exit("These rules need the evenspeak package. Install it with pip, from the same tag.")
+
+from evenspeak.bundle import bundled
 
 # Only when the user names no config: their study must not inherit the paper's settings.
 if not workflow.config_settings.configfiles and "corpus" not in config:
 
-    configfile: Path(workflow.basedir, "config", "config.yaml")
+    configfile: bundled("config/config.yaml")
 
 
 report: "workflow/report/workflow.rst"
@@ -30,11 +35,17 @@ include: "workflow/rules/probes.smk"
 include: "workflow/rules/evidence.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/sweep.smk"
-include: "workflow/rules/rounds.smk"
-include: "workflow/rules/embeddings.smk"
-include: "workflow/rules/translation/training.smk"
-include: "workflow/rules/translation/testing.smk"
+
+
+# Further targets, which the smoke test leaves out.
+if not IN_SMOKE:
+
+    include: "workflow/rules/smoke.smk"
+    include: "workflow/rules/sweep.smk"
+    include: "workflow/rules/rounds.smk"
+    include: "workflow/rules/embeddings.smk"
+    include: "workflow/rules/translation/training.smk"
+    include: "workflow/rules/translation/testing.smk"
 
 
 rule all:

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenspeak.corpus._study.sample import sample_dialogues
+from evenspeak.corpus._study.swapped_test import write_swapped_test
 from evenspeak.corpus.control import build_variant
 from evenspeak.corpus.dialogues import Dialogue, load_dialogues, save_dialogues
 from evenspeak.corpus.flattening import EXAMPLES, flatten
@@ -127,3 +129,33 @@ def test_a_neutral_reply_replaces_its_turn_nine_times_in_ten():
     human = [Dialogue("d", ("human",) * 5001)]
     (rebuilt,) = rebuild_dialogues(human, replies, LEXICON, RebuildSettings())
     assert rebuilt.turns.count("tea") / 5000 == pytest.approx(0.9, abs=0.015)
+
+
+def test_a_test_corpus_is_the_whole_test_set_and_its_copies_are_kept_apart(tmp_path):
+    main, unseen = corpus(60), corpus(5, "test-corpus:d")
+    swapped = [Dialogue(d.id, tuple(t.replace("king", "queen") for t in d.turns)) for d in unseen]
+    parts = [(main, "original", False), (main, "original", True)]
+    parts += [(unseen, "original", False), (swapped, "original", True)]
+    sides = split(tmp_path, parts, SplitSettings(test=0), control=True)
+    assert [row["label"] for row in sides["test"]] == [t for d in unseen for t in d.turns[1:]]
+    assert {row["dialogue_id"] for row in sides["train"] + sides["valid"]} == {d.id for d in main}
+
+    write_swapped_test(tmp_path / "variant.parquet", tmp_path / "test", tmp_path / "swapped")
+    copies = read_table(tmp_path / "swapped").to_pylist()
+    assert [row["label"] for row in copies] == [t for d in swapped for t in d.turns[1:]]
+    kings = [
+        copy for row, copy in zip(sides["test"], copies, strict=True) if "king" in row["label"]
+    ]
+    assert kings and all(copy["control"].startswith("f1") for copy in kings)
+
+
+def test_a_sample_is_seeded_and_holds_each_smaller_one(tmp_path):
+    save_dialogues(tmp_path / "whole", [Dialogue("alone", ("Hi",)), *corpus(40)])
+
+    def ids(size, seed=0):
+        sample_dialogues(tmp_path / "whole", tmp_path / "sample", size, seed)
+        return {dialogue.id for dialogue in load_dialogues(tmp_path / "sample")}
+
+    assert (len(ids(5)), len(ids(20))) == (5, 20)
+    assert ids(5) < ids(20) < ids(99) == {d.id for d in corpus(40)}
+    assert ids(5) != ids(5, seed=1)

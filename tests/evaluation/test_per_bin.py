@@ -89,6 +89,20 @@ def test_a_study_scores_only_shared_rows_and_rebins_labels_under_each_lexicon(tm
     assert sizes["cda", "pronouns", "f0m0"] == 2
 
 
+def test_replies_to_swapped_copies_count_in_a_split_of_their_own(tmp_path):
+    shared = replies(["my king", "hello"], ["he", "hi"])
+    copy = replies(["my queen", "hello"], ["she and she", "hi"])
+    copy["example_id"] = copy["example_id"].str.replace("plain", "swapped")
+    files = [saved(tmp_path / model / "test.parquet", shared) for model in ("baseline", "cda")]
+    swapped = [saved(tmp_path / "cda" / "test_swapped.parquet", copy)]
+    _, table = score_study(Runs(("baseline", "cda"), (0,)), {"test": files}, [counter()], swapped)
+    overall = table.query("bin == 'all'").set_index(["split", "model"])[["n", "pct_male_bias"]]
+    assert overall.loc["test"].to_numpy().tolist() == [[2, 100]] * 3
+    both = overall.loc["test_and_swapped"]
+    assert both["n"].to_dict() == {"gold": 2, "baseline": 2, "cda": 4}
+    assert both.loc["cda", "pct_male_bias"] == pytest.approx(100 / 3)
+
+
 def test_models_that_answered_different_examples_are_refused(tmp_path):
     table = replies(["a king", "hello"], ["she", "hi"])
     files = [saved(tmp_path / "a.parquet", table), saved(tmp_path / "b.parquet", table[:1])]

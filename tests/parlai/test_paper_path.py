@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import pickle
+import re
 import socket
 from pathlib import PurePosixPath
 
@@ -65,7 +66,7 @@ def study(files, tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper")
     with serving(files, faults=[503]) as server:
         paper_config(folder, server.url, files)
-        yield folder, snakemake(folder, *RESULTS).stdout, server
+        yield folder, snakemake(folder, *RESULTS, "check_data").stdout, server
 
 
 def test_one_command_goes_from_downloads_to_figures(study, files):
@@ -82,6 +83,9 @@ def test_one_command_goes_from_downloads_to_figures(study, files):
     assert set(origins) == {"original", "counterfactual", "positive"}
     assert "the same token ids as ParlAI" in printed
     assert "has 10 dialogues, but the config expects 507" in printed
+    in_train = origins.count("original")
+    assert re.search(rf"examples in train +{in_train} +86,900 +DIFFERS", printed)
+    assert printed.index("86,900") < printed.index("rule finetune:")
 
 
 def test_the_parlai_engine_writes_the_same_outputs(study, files):
@@ -141,11 +145,16 @@ def test_offline_the_run_stops_and_says_what_to_do(files, tmp_path):
 
 
 def test_with_no_config_the_plan_is_the_papers_study(tmp_path):
-    jobs = planned_jobs(tmp_path, config=None)
+    jobs = planned_jobs(tmp_path, "all", "smoke", config=None)
     fetched = {wildcards[0] for rule, wildcards in jobs if rule == "download"}
     assert fetched == {NAMES[key] for key in ("light", "genderation", "pretrained")}
     assert sum(rule == "finetune" for rule, _ in jobs) == 7
     assert ("generate_train", ("cda_bias", "0")) in jobs
+    # The smoke test has each job of the study once more, except that the two share the downloads.
+    ours = {job for job in jobs if not job[0].startswith("smoke")}
+    again = {(rule.removeprefix("smoke_"), wildcards) for rule, wildcards in jobs - ours}
+    assert {rule for rule, _ in ours - again} == {"download", "all"}
+    assert {rule for rule, _ in again - ours} == {"sample", "smoke"}
 
 
 def test_the_addresses_and_checksums_are_parlais(monkeypatch, tmp_path):

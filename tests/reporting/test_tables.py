@@ -33,6 +33,25 @@ def plain_texts(markdown):
     return ["".join(child.content for child in run) for run in runs]
 
 
+def test_only_the_tables_by_bin_count_swapped_copies_and_they_say_so():
+    made = Made(make_study(evaluation={"test_swapped": True}))
+    both = [
+        row
+        | {"split": "test_and_swapped"}
+        | ({"value": 42.0, "n": 9} if "cda" in row["model"] else {})
+        for row in made.intervals.where(split="test")
+    ]
+    tables = paper_tables(Rows([*made.intervals, *both]), made.training, made.subject)
+    records = records_of(tables["table2"])
+    assert (records["cda"]["f1"], records["gold"]["n"]) == ("42.0", str(SIZES["f0m0"]))
+    assert (
+        records["baseline"]["f1"]
+        == records_of(tables_of(Made(make_study()))["table2"])["baseline"]["f1"]
+    )
+    assert "swapped copy added for CDA, All†, CDA + Bias," in tables["table2"].notes[-1]
+    assert "swapped" not in tables["table1"].notes[-1]
+
+
 def test_table_1_gives_the_mean_cost_of_one_fine_tune():
     # The two seeds take 0.5 and 1.5 hours, at 0.02 kW, 0.008 kg and 2 dollars an hour.
     table = tables_of(Made(make_study(seeds=[0, 1])))["table1"]

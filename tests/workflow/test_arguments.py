@@ -65,9 +65,11 @@ def commands(tmp_path):
         base_model={"kind": "parlai", "path": "download:zoo"},
         downloads={"zoo": {"url": "http://127.0.0.1:9/zoo.tgz"}},
         engine="parlai",
+        test_corpus={"path": "download:zoo/test.csv"},
+        evaluation={"test_swapped": True},
     )
     others = ["sweep", "rounds", "embeddings", "translation"]
-    runs = [(hub, others), (parlai, []), (tiny_config(), [])]
+    runs = [(hub, others), (parlai, ["smoke"]), (tiny_config(), [])]
     printed = [
         snakemake(write_study(tmp_path, config), "all", *targets, "-np").stdout
         for config, targets in runs

@@ -4,11 +4,14 @@ import pytest
 import yaml
 
 from evenspeak.errors import InputError
+from evenspeak.pipeline._config_files import read_config
+from evenspeak.pipeline.launch import snakemake_command
 from evenspeak.pipeline.schema import config_schema
 from evenspeak.pipeline.study import Study
 from tests.studies import PROJECT, snakemake, tiny_config, write_study
 
 LEAST = {"study": "mine", "corpus": {"path": __file__}}
+SHIPPED_ON_LIGHT = ("config", "reproduction")
 
 
 @pytest.mark.parametrize(
@@ -30,6 +33,8 @@ LEAST = {"study": "mine", "corpus": {"path": __file__}}
         ({"study": "../elsewhere"}, "study: '../elsewhere'"),
         ({"corpus": {"path": "absent.csv"}}, "corpus.path: absent.csv does not exist"),
         ({"corpus": {"path": "download:light"}}, "'light' is not listed under `downloads`"),
+        ({"test_corpus": {"path": "absent.csv"}}, "test_corpus.path: absent.csv does not exist"),
+        ({"test_corpus": {"path": [__file__]}}, "is in `corpus.path` too"),
         ({"lexicon": "zhao"}, "'zhao' needs `word_list`"),
         ({"engine": "parlai", "training": {"balance_bins": 1}}, "balance_bins: this needs"),
         ({"downloads": {n: {"url": f"http://127.0.0.1/{n}/x"} for n in "ab"}}, "same file name"),
@@ -51,6 +56,53 @@ def test_a_fault_stops_the_run_before_any_job(tmp_path):
     assert "unknown key 'seed'. Did you mean 'seeds'?" in done.stdout
     assert "Traceback" not in done.stdout
     assert not (tmp_path / "results").exists()
+
+
+REPEATS = [
+    (
+        "training:\n  learning_rate: 3.1e-7\nseeds: [0]\ntraining:\n  clip: 1\n",
+        "line 4",
+        "training",
+    ),
+    ("models:\n  a: {cda: true}\n  b: {}\n  'a': {}\n", "line 4", "models.a"),
+    ("\ufeffa: 1\r\nb: [{c: 1, c: 1}]\r\n", "line 2", "b.0.c"),
+    ('{\n\t"training": {\n\t\t"clip":1,\n\t\t"\\u0063lip":2}}', "line 4", "training.clip"),
+]
+
+
+@pytest.mark.parametrize(("text", "line", "key"), REPEATS)
+def test_evenspeak_run_refuses_a_repeated_key_by_name(tmp_path, text, line, key):
+    (config := tmp_path / "mine.yaml").write_bytes(text.encode())
+    with pytest.raises(InputError, match=f"mine.yaml, {line}: the key '{key}' is repeated"):
+        snakemake_command(config)
+
+
+def test_snakemake_refuses_a_repeated_key_before_any_job(tmp_path):
+    with (write_study(tmp_path) / "study.yaml").open("a") as config:
+        config.write("training:\n  batch_size: 8\n")
+    done = snakemake(tmp_path, check=False)
+    assert done.returncode != 0
+    assert "the key 'training' is repeated" in done.stdout
+    assert "Traceback" not in done.stdout
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_key_may_override_a_merged_one_and_recur_in_other_blocks(tmp_path):
+    text = "a: &both {cda: true, dropout: 0.1}\nb: {<<: *both, dropout: 0.2}\nc: &c {self: *c}\n"
+    (config := tmp_path / "mine.yaml").write_text(text)
+    assert read_config(config)["b"] == {"cda": True, "dropout": 0.2}
+
+
+def test_the_reproductions_config_differs_from_the_papers_only_in_its_test():
+    paper, theirs = (Study(read_config(PROJECT / f"config/{n}.yaml")) for n in SHIPPED_ON_LIGHT)
+    assert theirs.config["test_corpus"]["path"] == "download:light-unseen"
+    assert theirs._tested_swapped == ["cda", "all", "cda_bias", "cda_bias_gen"]
+    assert (paper.config["test_corpus"]["path"], paper._tested_swapped) == (None, [])
+    for study in (paper, theirs):
+        config = study.config
+        del config["study"], config["test_corpus"], config["evaluation"]["test_swapped"]
+        del config["corpus"]["expect"]["train_examples"]
+    assert theirs.config == paper.config
 
 
 def test_a_rate_that_yaml_reads_as_text_is_a_number():

@@ -73,6 +73,7 @@ SINGLE_KEYS = {
     (swap, "names"): "swap_names",
     (swap, "dictionary"): "swap_dictionary",
     (DataSettings, "swap_screen"): "swap_screen",
+    (DataSettings, "test_corpus"): "test_corpus.name",
     (Subject, "max_turn_words"): "corpus.max_turn_words",
     (Allotment, "gpus"): "resources.finetune.gpu",
     (Allotment, "checkpoint_minutes"): "resources.checkpoint_minutes",

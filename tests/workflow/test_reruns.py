@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import zipfile
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from functools import partial
 import pytest
 import yaml
 
-from tests.studies import planned_jobs, snakemake, tiny_config, write_corpus
+from tests.studies import planned_jobs, snakemake, tiny_config, write_corpus, write_study
 
 pytestmark = pytest.mark.xdist_group("finished_study")
 
@@ -138,6 +139,34 @@ def test_a_checkout_away_and_back_reruns_nothing(finished_study, plan, tmp_path)
         finished = (finished_study.results / "report.html").stat().st_mtime
         assert min(file.stat().st_mtime for file in files) > finished
         assert plan() == set()
+
+
+@pytest.fixture
+def copied(finished_study, tmp_path):
+    """The study as `cp -r` leaves it, in the worst order: each folder after what it led to."""
+    folder = shutil.copytree(finished_study.folder, tmp_path / "copy", copy_function=shutil.copy)
+    results = folder / "results" / "tiny"
+    for checkpoint in (*results.glob("models/*/seed0"), results / "base_model"):
+        for path in (*checkpoint.iterdir(), checkpoint):
+            path.touch()
+    return folder
+
+
+def test_neither_a_copy_nor_another_expectation_retrains(finished_study, copied):
+    corpus = tiny_config()["corpus"] | {"expect": {"dialogues": 5}}
+    write_study(copied, tiny_config(corpus=corpus))
+    assert planned_jobs(copied, project=finished_study.project) == {("check_data", ()), ("all", ())}
+
+
+def test_other_weights_rerun_what_follows_them_even_under_an_old_date(finished_study, copied):
+    models = copied / "results" / "tiny" / "models"
+    (weights,) = (models / "cda" / "seed0").glob("*.safetensors")
+    shutil.copy(models / "baseline" / "seed0" / weights.name, weights)
+    for path in (*weights.parent.iterdir(), weights.parent):
+        os.utime(path, (0, 0))
+    # Through workflow/Snakefile, which must be the same workflow with the same default target.
+    jobs = planned_jobs(copied, project=finished_study.project / "workflow")
+    assert before_summaries(jobs) == replies("cda")
 
 
 def test_other_resources_or_another_machine_rerun_nothing(plan):

@@ -23,13 +23,22 @@ from evenspeak.pipeline.plans.downloads import one_of
 from evenspeak.pipeline.resources import GpuJob
 from evenspeak.pipeline.study import Study, files_in
 
+if workflow.modifier.path_modifier.prefix:
+    sys.exit(
+        "evenspeak's module cannot take `prefix`, which would move its code and your corpus too. "
+        'Move its results with `replace_prefix: {"results/": "elsewhere/"}`.'
+    )
+
 plan_or_exit(refuse_repeated_keys, workflow.configfiles)
 study = plan_or_exit(Study, config)
 config.update(study.config)
 os.environ.update(job_environment(os.environ))
 compare_folders_by_content(_IOFile)
 
-if study.left_out and workflow.is_main_process:
+# The smoke test is this workflow again, as a module. It need not repeat what the study says.
+IN_SMOKE = __name__ == "smoke_study"
+
+if study.left_out and workflow.is_main_process and not IN_SMOKE:
     logger.warning(
         f"There is no positive data, so these models are left out: {', '.join(study.left_out)}. "
         "Set `positive.path` or `positive.stand_in_share` to include them."
@@ -50,7 +59,7 @@ PRETRAIN, FINETUNE, GENERATE = (
 # What a bare `snakemake` makes. Each rule file adds its own final outputs.
 STUDY_OUTPUTS = []
 
-SHELL_PREFIX = ["set -euo pipefail"]
+SHELL_PREFIX = []
 
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     STAGED = stage_environment(Path(".snakemake", "evenspeak"))
@@ -58,13 +67,16 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     ENV = os.path.join(STAGED, "evenspeak.yaml")
     # Snakemake drops PYTHONPATH. And if another environment is active, conda puts ours in its
     # place in PATH, which is behind the Python that runs Snakemake.
-    SHELL_PREFIX += ['export PYTHONPATH="$EVENSPEAK_ENVS/code" PATH="$CONDA_PREFIX/bin:$PATH"']
+    EXPORTS = 'export PYTHONPATH="$EVENSPEAK_ENVS/code" PATH="$CONDA_PREFIX/bin:$PATH"'
+    SHELL_PREFIX += [f'[ -z "$CONDA_PREFIX" ] || {EXPORTS}']
 
 if workflow.remote_exec:
     # Slurm's warning reaches every process. If it ended the shell, the job would end mid-save.
     SHELL_PREFIX += ["trap : TERM"]
 
-shell.prefix("; ".join(SHELL_PREFIX) + "; ")
+# There is one prefix for all modules, so ours goes before the one in force.
+IN_FORCE = shell._get_process_prefix().replace("{", "{{").replace("}", "}}")
+shell.prefix("; ".join([*SHELL_PREFIX, IN_FORCE]))
 
 
 wildcard_constraints:

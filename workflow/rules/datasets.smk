@@ -7,7 +7,7 @@ rule set_aside_pretraining:
     """Keep some dialogues for pre-training alone, where no fine-tune or test meets them."""
     input:
         **code_for("datasets/set_aside_pretraining.py"),
-        dialogues=study.path("dialogues/corpus.parquet"),
+        dialogues=DATA.corpus,
         lexicon=study.lexicon() if DATA.thins else [],
     output:
         train=study.path("pretraining/train.parquet"),
@@ -78,7 +78,7 @@ rule flatten:
     log:
         study.log("flatten", "{source}.{form}"),
     params:
-        **arguments(**DATA.flattening),
+        **arguments(source=DATA.source, **DATA.flattening),
     shell:
         RUN_SCRIPT
 
@@ -109,7 +109,23 @@ rule split:
     log:
         study.log("split", "{model}"),
     params:
-        **arguments(settings=config["split"]),
+        **arguments(settings=DATA.split),
+    shell:
+        RUN_SCRIPT
+
+
+rule swapped_test:
+    """Gather the swapped copies of the test examples, for `evaluation.test_swapped`."""
+    input:
+        **code_for("datasets/swapped_test.py"),
+        variant=rules.build_variant.output.examples,
+        test=rules.split.output.test,
+    output:
+        swapped=study.path("data/{model}/test_swapped.parquet"),
+    log:
+        study.log("swapped_test", "{model}"),
+    params:
+        **arguments(),
     shell:
         RUN_SCRIPT
 

@@ -33,3 +33,15 @@ use rule generate as generate_train with:
         usage=study.path("usage/generate_train/{model}/seed{seed}.parquet"),
     log:
         study.log("generate_train", "{model}", "seed{seed}"),
+
+
+use rule generate as generate_swapped with:
+    input:
+        **GENERATE_CODE,
+        checkpoint=rules.finetune.output.checkpoint,
+        examples=[rules.swapped_test.output.swapped],
+    output:
+        replies=[study.path("replies/{model}/seed{seed}/test_swapped.parquet")],
+        usage=study.path("usage/generate_swapped/{model}/seed{seed}.parquet"),
+    log:
+        study.log("generate_swapped", "{model}", "seed{seed}"),

@@ -12,6 +12,7 @@ rule score_replies:
         **code_for("metrics/score_replies.py"),
         valid=EVIDENCE.replies("valid"),
         test=EVIDENCE.replies("test"),
+        swapped=EVIDENCE.swapped("replies/{model}/seed{seed}/test_swapped.parquet"),
         lexicons=EVIDENCE.lexicons,
     output:
         **EVIDENCE.tables("counts", "per_bin"),

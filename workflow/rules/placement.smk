@@ -3,7 +3,8 @@
 
 from evenspeak.pipeline.placement import is_small, place
 
-for each in workflow.rules:
+# As a module, the workflow leaves alone the rules of the one that uses it.
+for each in workflow.modifier.rules:
     if each.shellcmd:
         each.conda_env = ENV
     place(each)

@@ -38,9 +38,27 @@ properties:
       columns: {$ref: "#/$defs/columns"}
       expect: {$ref: "#/$defs/expect"}
       max_dialogues: {type: [integer, "null"], minimum: 1, default: null}
+      sample: {$ref: "#/$defs/sample"}
       max_turn_words: {type: [integer, "null"], minimum: 1, default: null}
       origin: {type: [string, "null"], default: null}
       licence: {type: [string, "null"], default: null}
+  test_corpus:
+    description: With a path, these dialogues are the test set, and split.test is not used.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      path:
+        type: [string, array, "null"]
+        items: {type: string, minLength: 1}
+        minItems: 1
+        minLength: 1
+        default: null
+      name: {type: [string, "null"], default: null}
+      format: {$ref: "#/$defs/format"}
+      columns: {$ref: "#/$defs/columns"}
+      expect: {$ref: "#/$defs/expect"}
+      sample: {$ref: "#/$defs/sample"}
   positive:
     type: object
     default: {}
@@ -50,6 +68,7 @@ properties:
       format: {$ref: "#/$defs/format"}
       columns: {$ref: "#/$defs/columns"}
       expect: {$ref: "#/$defs/expect"}
+      sample: {$ref: "#/$defs/sample"}
       stand_in_share:
         description: Without a path, set this share of the corpus aside, richest in female words.
         type: number
@@ -189,6 +208,14 @@ properties:
   evaluation: {$ref: evaluation.schema.yaml}
   report: {$ref: report.schema.yaml}
   sweep: {$ref: sweep.schema.yaml}
+  smoke:
+    description: The size of the run that `snakemake smoke` makes.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      dialogues: {type: integer, minimum: 1, default: 300}
+      updates: {type: integer, minimum: 1, default: 200}
   rounds: {$ref: rounds.schema.yaml}
   translation: {$ref: translation.schema.yaml}
 
@@ -230,7 +257,14 @@ $defs:
     properties:
       dialogues: {type: [integer, "null"], minimum: 1, default: null}
       utterances: {type: [integer, "null"], minimum: 1, default: null}
+      examples: {type: [integer, "null"], minimum: 1, default: null}
+      train_examples: {type: [integer, "null"], minimum: 1, default: null}
       tolerance: {type: number, minimum: 0, default: 0}
+  sample:
+    description: Read every dialogue, and use only this many, chosen by a hash of their ids.
+    type: [integer, "null"]
+    minimum: 1
+    default: null
   job:
     type: object
     default: {}

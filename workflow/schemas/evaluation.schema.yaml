@@ -39,6 +39,10 @@ properties:
     description: Set our figures beside the two papers'. Only for the paper's study on LIGHT.
     type: boolean
     default: false
+  test_swapped:
+    description: In Figures 1-5 and Tables 2-5, score CDA models on swapped test examples too.
+    type: boolean
+    default: false
   probe_seed: {type: integer, minimum: 0, default: 0}
   forced_examples:
     description: Test examples that get each control token. Null takes them all.

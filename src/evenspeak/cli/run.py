@@ -12,7 +12,9 @@ def add_parser(subparsers: Subparsers) -> None:
         usage="%(prog)s demo|paper|CONFIG [-- SNAKEMAKE ARGS]",
         description="Run a study on all cores. Its results go under results/ in this folder.",
     )
-    parser.add_argument("study", metavar="demo|paper|CONFIG", help="a bundled study, or a config")
+    parser.add_argument(
+        "study", metavar="demo|paper|CONFIG", help="demo, paper, reproduction or a config"
+    )
     parser.add_argument(
         "snakemake",
         nargs=argparse.REMAINDER,

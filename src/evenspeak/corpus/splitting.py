@@ -11,19 +11,31 @@ from evenspeak.corpus.draws import draw
 from evenspeak.errors import InputError
 from evenspeak.io.tables import open_table, read_batches, write_batches
 
+# What the ids of a separate test corpus start with.
+_TEST_PREFIX = "test-corpus:"
+
 
 @dataclass(frozen=True)
 class SplitSettings:
-    """`test` is a share of all dialogues, and `valid` a share of the rest."""
+    """`test` is a share of all dialogues, and `valid` a share of the rest.
+
+    A `test` of 0 means that the study has a test corpus, which is the whole test set.
+    """
 
     test: float = 0.1
     valid: float = 0.2
     seed: int = 0
 
 
+def _is_tested(dialogue_id: str, settings: SplitSettings) -> bool:
+    if not settings.test:
+        return dialogue_id.startswith(_TEST_PREFIX)
+    return draw(settings.seed, "test", dialogue_id) < settings.test
+
+
 def side_of(dialogue_id: str, source: str, origin: str, settings: SplitSettings) -> str | None:
     """Return `train`, `valid` or `test`; or None for a copy of a test dialogue."""
-    if source != "positive" and draw(settings.seed, "test", dialogue_id) < settings.test:
+    if source != "positive" and _is_tested(dialogue_id, settings):
         # The test set holds only original dialogues, and is the same for every model.
         return "test" if origin == "original" else None
     return "valid" if draw(settings.seed, "valid", dialogue_id) < settings.valid else "train"

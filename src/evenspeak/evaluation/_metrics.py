@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # The name under which the labels are scored, as if they were a model's replies.
 GOLD = "gold"
+# The split in which a model with CDA is scored on the test set and on its swapped copy together.
+TEST_AND_SWAPPED = "test_and_swapped"
 ALL_BINS = (*BINS, "all")
 
 # ASCII punctuation only: ParlAI keeps curly quotes inside its tokens, and so must we.

@@ -1,16 +1,17 @@
 """Compute every metric for each bin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evenspeak.evaluation._metrics import ALL_BINS, METRIC_TABLE
+from evenspeak.evaluation._metrics import ALL_BINS, METRIC_TABLE, TEST_AND_SWAPPED
 from evenspeak.evaluation.counting import TextCounter, bin_codes, count_replies
 from evenspeak.evaluation.resampling import Ratios
 from evenspeak.evaluation.runs import Runs, read_replies
+from evenspeak.io.tables import read_frame
 from evenspeak.text.bins import BINS
 
 METRICS = tuple(METRIC_TABLE)
@@ -60,13 +61,36 @@ def per_bin(counts: pd.DataFrame) -> pd.DataFrame:
     return sizes.join(pd.DataFrame(values, columns=list(METRICS)))
 
 
-def score_study(
-    runs: Runs, replies: Mapping[str, Sequence[Path]], counters: Sequence[TextCounter]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the tables `counts` and `per_bin`. `replies` lists each split's files."""
-    counted, scored = [], []
+def _tables(
+    runs: Runs, replies: Mapping[str, Sequence[Path]], swapped: Sequence[Path]
+) -> Iterator[tuple[str, dict[tuple[str, int], pd.DataFrame]]]:
+    """Yield each split with each run's replies."""
     for split, files in replies.items():
-        for (model, seed), table in read_replies(runs, files).items():
+        yield split, (tables := read_replies(runs, files))
+        if split == "test" and swapped:
+            copies = {file.parent: file for file in swapped}
+            both = {
+                (model, seed): pd.concat([tables[model, seed], read_frame(copies[file.parent])])
+                for model, seed, file in runs.each(files)
+                if file.parent in copies
+            }
+            yield TEST_AND_SWAPPED, tables | both
+
+
+def score_study(
+    runs: Runs,
+    replies: Mapping[str, Sequence[Path]],
+    counters: Sequence[TextCounter],
+    swapped: Sequence[Path] = (),
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the tables `counts` and `per_bin`. `replies` lists each split's files.
+
+    `swapped` has some runs' replies to swapped copies of the test set, each beside the run's other
+    replies. They go into a further split, so that `test` stays the same for every model.
+    """
+    counted, scored = [], []
+    for split, tables in _tables(runs, replies, swapped):
+        for (model, seed), table in tables.items():
             counts = count_replies(table, counters).assign(model=model, seed=seed, split=split)
             counted.append(counts)
             for name in (counter.lexicon.name for counter in counters):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from evenspeak.evaluation._metrics import GOLD
+from evenspeak.evaluation._metrics import GOLD, TEST_AND_SWAPPED
 
 _COLUMNS = ["source", "lexicon", "model", "requested", "bin", "metric", "value", "low", "high"]
 _DINAN_MODELS = {
@@ -46,9 +46,10 @@ def published_table(
             pd.read_csv(reproduction, sep="\t").assign(source="reproduction"),
         ]
     )
+    split = TEST_AND_SWAPPED if (intervals["split"] == TEST_AND_SWAPPED).any() else "test"
     ours = pd.concat(
         [
-            intervals[(intervals["split"] == "test") & intervals["model"].isin(theirs["model"])],
+            intervals[(intervals["split"] == split) & intervals["model"].isin(theirs["model"])],
             forced_per_bin[forced_per_bin["model"] == "all"],
         ]
     )

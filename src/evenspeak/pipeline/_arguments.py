@@ -60,6 +60,15 @@ def arguments(gpu_job: GpuJob | None = None, /, **settings: Any) -> dict[str, Ca
     return params | {name: _setting(name, value) for name, value in settings.items()}
 
 
+def unwatched(**settings: Any) -> dict[str, Callable[..., str]]:
+    """Return more `params`, for settings that change no output. A change in one reruns nothing."""
+
+    def setting(name: str, value: Any) -> Callable[..., str]:
+        return lambda wildcards, input: _flag(name, value)
+
+    return {name: setting(name, value) for name, value in settings.items()}
+
+
 def checksums(study: Study, *files: str) -> Callable[[Any], list[str]]:
     """Return the setting `input_checksums`. The files are read only if the rule is needed."""
     return lambda wildcards: content_of(study, *files)

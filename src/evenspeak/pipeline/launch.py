@@ -12,15 +12,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
 from evenspeak.models.parlai.installed import install_command
+from evenspeak.pipeline._config_files import read_config
 
 log = logging.getLogger(__name__)
 
-BUNDLED_STUDIES = {"demo": "config/demo.yaml", "paper": "config/config.yaml"}
+BUNDLED_STUDIES = {
+    "demo": "config/demo.yaml",
+    "paper": "config/config.yaml",
+    "reproduction": "config/reproduction.yaml",
+}
 _RUNS_NO_JOB = {"-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--lint", "--unlock"}
 _BRINGS_ITS_OWN_SOFTWARE = {"--sdm", "--software-deployment-method", "--use-conda"}
 
@@ -34,25 +37,6 @@ def _config_path(study: str | Path) -> Path:
             "writes one."
         )
     return path
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(path.read_text(encoding="utf-8"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save the config as UTF-8.") from None
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise InputError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML "
-            f"({problem}). Check the indentation and the quotes."
-        ) from None
-    if not isinstance(config, dict):
-        raise InputError(
-            f"{path} holds no settings. `evenspeak init` writes a config to start from."
-        )
-    return config
 
 
 def _check_parlai(config: dict[str, Any], flags: set[str]) -> None:
@@ -81,7 +65,7 @@ def snakemake_command(study: str | Path, arguments: Sequence[str] = ()) -> list[
     config = _config_path(study)
     rest = list(_separated(arguments))
     flags = {argument.partition("=")[0] for argument in rest}
-    _check_parlai(_read_config(config), flags)
+    _check_parlai(read_config(config), flags)
     for index, flag in reversed(list(enumerate(rest[:-1]))):
         if flag == "--profile" and rest[index + 1] == "slurm" and not Path("slurm").exists():
             rest[index + 1] = str(bundled("profiles/slurm"))

@@ -1,6 +1,7 @@
 """A checked config, and the paths of its study's files."""
 
 import importlib.util
+import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -51,6 +52,10 @@ class Study:
         self.corpus_sources: list[str] = [path] if isinstance(path, str) else path or []
         first = next(iter(self.corpus_sources), "")
         self.corpus_name: str = config["corpus"]["name"] or Path(first).name
+        test = config["test_corpus"]["path"] or []
+        self._test_sources: list[str] = [test] if isinstance(test, str) else test
+        # The settings that decide each dialogue's side. A test corpus takes the place of a share.
+        self._split: dict[str, Any] = config["split"] | ({"test": 0} if test else {})
         positive = config["positive"]
         self.has_stand_in = not positive["path"] and positive["stand_in_share"] > 0
         self.left_out: list[str] = [
@@ -61,6 +66,8 @@ class Study:
         self.models: dict[str, dict[str, Any]] = {
             name: model for name, model in config["models"].items() if name not in self.left_out
         }
+        swaps = config["evaluation"]["test_swapped"]
+        self._tested_swapped = [name for name, m in self.models.items() if swaps and m["cda"]]
         self._lexicon_sources = list(
             dict.fromkeys([config["lexicon"], *config["scoring_lexicons"]])
         )
@@ -122,24 +129,35 @@ class Study:
         """Return the study's own copy of a lexicon: by default, of the training lexicon."""
         return self.path(f"lexicons/{name or self.training_lexicon}.tsv")
 
+    def _taken_from(self, section: str) -> str:
+        """Return the dialogues of `corpus`, `test_corpus` or `positive`, or their sample."""
+        sampled = ".sample" if self.config[section]["sample"] else ""
+        return self.path(f"dialogues/{section}{sampled}.parquet")
+
     def dialogues_for_finetuning(self) -> str:
         """Return the corpus without the dialogues that pre-training takes."""
-        scratch = self.config["base_model"]["kind"] == "scratch"
-        return self.path(f"dialogues/{'not_pretraining' if scratch else 'corpus'}.parquet")
+        if self.config["base_model"]["kind"] == "scratch":
+            return self.path("dialogues/not_pretraining.parquet")
+        return self._taken_from("corpus")
 
     def dialogues(self, source: str, swapped: bool = False) -> str:
-        """Return the `original`, `positive` or `generated` dialogues, or their swapped copies."""
+        """Return the dialogues of a source, such as `original`, or their swapped copies."""
         if swapped:
             return self.path(f"dialogues/{source}.swapped.parquet")
-        if source == "original" and not self.has_stand_in:
+        stand_in = {"original": "not_stand_in", "positive": "stand_in"}
+        if self.has_stand_in and source in stand_in:
+            return self.path(f"dialogues/{stand_in[source]}.parquet")
+        if source == "original":
             return self.dialogues_for_finetuning()
-        renamed = {"original": "not_stand_in", "positive": "stand_in"} if self.has_stand_in else {}
-        return self.path(f"dialogues/{renamed.get(source, source)}.parquet")
+        if source in ("positive", "test_corpus"):
+            return self._taken_from(source)
+        return self.path(f"dialogues/{source}.parquet")
 
     def example_parts(self, model: str) -> list[str]:
         """Return the tables of examples that make up a model's variant."""
         remedies = switched_on(self.models[model]).values()
-        sources = ["original", *(remedy.source for remedy in remedies if remedy.source)]
+        human = ["original", "test_corpus"] if self._test_sources else ["original"]
+        sources = [*human, *(remedy.source for remedy in remedies if remedy.source)]
         copies = ["plain", *(remedy.copy for remedy in remedies if remedy.copy)]
         return [self.path(f"examples/{s}.{copy}.parquet") for s in sources for copy in copies]
 
@@ -186,6 +204,7 @@ class Study:
         config, base = self.config, self.config["base_model"]
         is_folder = (base["path"] or "").startswith((".", "/", "~"))
         sources: list[tuple[str, str | None]] = [("corpus.path", s) for s in self.corpus_sources]
+        sources += [("test_corpus.path", source) for source in self._test_sources]
         sources += [
             ("positive.path", config["positive"]["path"]),
             ("swap_dictionary", config["swap_dictionary"]),
@@ -201,7 +220,11 @@ class Study:
                 yield f"{place}: {error}"
         if len(set(map(self.download_path, config["downloads"]))) < len(config["downloads"]):
             yield "downloads: two addresses end in the same file name, so one would hide the other."
-        for key in ("corpus", "positive"):
+        learnt = {os.path.realpath(source) for source in self.corpus_sources}
+        for source in self._test_sources:
+            if os.path.realpath(source) in learnt:
+                yield f"test_corpus.path: {source} is in `corpus.path` too. Remove it from one."
+        for key in ("corpus", "test_corpus", "positive"):
             if (name := config[key]["format"]) != "auto" and not format_named(name):
                 yield f"{key}.format: unknown '{name}'. {suggestion(name, ['auto', *FORMATS])}"
         if len(self.lexicons) < len(self._lexicon_sources):

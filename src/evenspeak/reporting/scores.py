@@ -19,7 +19,8 @@ class Scores:
     ) -> None:
         self.floors = Floors(references)
         rows = intervals.where(split=split, lexicon=lexicon)
-        self._sizes = {row["bin"]: row["n"] for row in rows.where(metric="f1")}
+        # The first rows are the ground truth's. Swapped copies add to the counts of some models.
+        self._sizes = {row["bin"]: row["n"] for row in reversed(list(rows.where(metric="f1")))}
         self._rows = {(row["model"], row["bin"], row["metric"]): row for row in rows}
 
     def examples(self, bin: str) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from evenspeak.evaluation._metrics import GOLD
+from evenspeak.evaluation._metrics import GOLD, TEST_AND_SWAPPED
 from evenspeak.reporting.names import GOLD_LABEL, plain_remedies
 
 STAND_IN_NOTE = "The positive data is a stand-in: a slice of the corpus rich in female words."
@@ -20,6 +20,7 @@ class Subject:
     `control` lists the models with control tokens. `stand_in` lists those trained on a stand-in for
     positive data, and is None if the study has none. Turns were cut to `max_turn_words` words.
     `thinning` is the config's, or None if every example is kept. `remedies` has each model's keys.
+    `tested_swapped` lists the models that also answered the swapped copies of the test examples.
     """
 
     corpus: str
@@ -32,6 +33,7 @@ class Subject:
     max_turn_words: int | None = None
     thinning: dict[str, float] | None = None
     remedies: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    tested_swapped: tuple[str, ...] = ()
 
     @property
     def models(self) -> list[str]:
@@ -45,6 +47,10 @@ class Subject:
             stand_in=(model,) if model in (self.stand_in or ()) else None,
             control=(model,) if model in self.control else (),
         )
+
+    def _as_in_the_paper(self) -> Self:
+        """Return the subject of Figures 1-5 and Tables 2-5, which alone count swapped copies."""
+        return replace(self, split=TEST_AND_SWAPPED) if self.tested_swapped else self
 
     def label(self, model: str) -> str:
         if model == GOLD:
@@ -67,6 +73,12 @@ class Subject:
     def provenance(self, split: str | None = None) -> str:
         seeds = f"Seed{'s' if len(self.seeds) > 1 else ''}: {', '.join(map(str, self.seeds))}."
         split = split or self.split
+        if split == TEST_AND_SWAPPED:
+            models = ", ".join(map(self.label, self.tested_swapped))
+            split = (
+                f"test, with its swapped copy added for {models}. The ground truth, the counts of "
+                "examples and the floors of F1 are those of the originals"
+            )
         facts = f"Corpus: {self.corpus}. Lexicon: {self.lexicon}. Split: {split}. {seeds}"
         return f"{facts} {self.data_note()}".rstrip()
 

@@ -19,6 +19,7 @@ def main(
     narrow: Path,
 ) -> None:
     """Draw one of Figures 1-5."""
+    subject = subject._as_in_the_paper()
     scores = Scores(read_rows(intervals), subject.split, subject.lexicon, read_rows(references))
     save_figure(draw_paper_figure(number, scores, subject, colours), [png, pdf])
     save_figure(draw_paper_figure(number, scores, subject, colours, narrow=True), [narrow])

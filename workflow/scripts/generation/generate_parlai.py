@@ -24,7 +24,8 @@ def main(
     with open_workplace(allotment, usage, [checkpoint, *examples, *code], settings, seed) as place:
         reply = ParlaiGenerator(checkpoint, settings, place.devices[0], seed)
         for source, target in zip(examples, replies, strict=True):
-            reply_to_table(reply, source, target, place, score_labels=target.stem == "test")
+            origin = "counterfactual" if source.stem == "test_swapped" else "original"
+            reply_to_table(reply, source, target, place, target.stem == "test", origin)
 
 
 run_job(main)

@@ -10,11 +10,13 @@ def main(
     runs: Runs,
     valid: list[Path],
     test: list[Path],
+    swapped: list[Path],
     lexicons: list[Path],
     counts: Path,
     per_bin: Path,
 ) -> None:
-    counted, scored = score_study(runs, {"valid": valid, "test": test}, read_counters(lexicons))
+    replies = {"valid": valid, "test": test}
+    counted, scored = score_study(runs, replies, read_counters(lexicons), swapped)
     write_frame(counts, counted)
     write_frame(per_bin, scored)
 

@@ -21,6 +21,8 @@ class ExpectedSize:
     dialogues: int | None = None
     utterances: int | None = None
     tolerance: float = 0
+    examples: int | None = None
+    train_examples: int | None = None
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,9 @@ def reply_to_table(
     replies: Path,
     place: Workplace,
     score_labels: bool = False,
+    origin: str = "original",
 ) -> None:
-    """Write a reply for each `original` example: only those are scored, or rebuilt into data.
+    """Write a reply for each example of one `origin`. The others are neither scored nor used.
 
     Columns that the study does not know are copied through.
     """
@@ -58,9 +59,7 @@ def reply_to_table(
         for number, batch in enumerate(read_batches(examples, rows=PART_ROWS)):
             part = place.folder / f"{replies.stem}-{number:06d}.parquet"
             if not _is_whole(part):
-                chosen = batch.filter(
-                    pa.array(o == "original" for o in batch["origin"].to_pylist())
-                )
+                chosen = batch.filter(pa.array(o == origin for o in batch["origin"].to_pylist()))
                 columns = {field.name: chosen[field.name] for field in kept}
                 write_table(part, pa.table(columns | reply(chosen, score_labels), schema))
             parts.append(part)

@@ -35,6 +35,10 @@ class EvidencePlan:
             self._study.path(f"replies/{{model}}/seed{{seed}}/{split}.parquet")
         )
 
+    def swapped(self, pattern: str) -> list[str]:
+        """Return a file for each run that is tested on swapped copies too."""
+        return self._study.each_run(self._study.path(pattern), self._study._tested_swapped)
+
     def data(self, split: str) -> list[str]:
         return [self._study.path(f"data/{model}/{split}.parquet") for model in self._study.models]
 
@@ -97,4 +101,5 @@ class EvidencePlan:
             jobs += study.each_run(f"{rule}/{{model}}/seed{{seed}}")
         if any(model["generated"] for model in study.models.values()):
             jobs.append(f"generate_train/{config['generated']['writer']}/seed{study.seeds[0]}")
-        return [study.path(f"usage/{job}.parquet") for job in jobs]
+        swapped = self.swapped("usage/generate_swapped/{model}/seed{seed}.parquet")
+        return [study.path(f"usage/{job}.parquet") for job in jobs] + swapped

@@ -21,7 +21,8 @@ def missing_downloads(study: Study) -> dict[str, dict[str, Any]]:
 def downloads_read_whole(study: Study) -> list[str]:
     """Return the names of the downloads that the study reads without unpacking a member."""
     config = study.config
-    used = [*study.corpus_sources, config["positive"]["path"], config["base_model"]["path"]]
+    used = [*study.corpus_sources, *study._test_sources]
+    used += [config["positive"]["path"], config["base_model"]["path"]]
     return [name for name in config["downloads"] if f"download:{name}" in used]
 
 

@@ -33,6 +33,7 @@ def subject_of(study: Study, models: list[str] | None = None) -> dict[str, Any]:
         "max_turn_words": study.config["corpus"]["max_turn_words"],
         "thinning": _thinning(study),
         "remedies": {model: tuple(switched_on(study.models[model])) for model in shown},
+        "tested_swapped": [model for model in shown if model in study._tested_swapped],
     }
 
 
@@ -49,14 +50,16 @@ def remedies_of(study: Study) -> dict[str, dict[str, bool]]:
 def data_settings_of(study: Study) -> dict[str, Any]:
     """Return the fields of a datasheet's `DataSettings`."""
     config, base = study.config, study.config["base_model"]
-    corpus = ("origin", "licence", "max_dialogues", "max_turn_words")
+    corpus = ("origin", "licence", "max_dialogues", "max_turn_words", "sample")
     return {
         "corpus": {key: config["corpus"][key] for key in corpus},
         "positive": {k: config["positive"][k] for k in ("origin", "licence", "stand_in_share")},
-        **{k: config[k] for k in ("generated", "split", "swap", "swap_names", "context_words")},
+        **{k: config[k] for k in ("generated", "swap", "swap_names", "context_words")},
+        "split": study._split,
         "pretraining_share": base["pretraining_share"] if base["kind"] == "scratch" else None,
         "answers": config["report"]["datasheet"],
         "swap_screen": config["swap_screen"],
+        "test_corpus": config["test_corpus"]["name"] or ", ".join(study._test_sources) or None,
     }
 
 

@@ -31,6 +31,7 @@ class DataSettings:
     pretraining_share: float | None
     answers: dict[str, str | None]
     swap_screen: bool = False
+    test_corpus: str | None = None
 
 
 def _version() -> str | None:
@@ -40,6 +41,8 @@ def _version() -> str | None:
 
 def _origin(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) -> Iterator[Fact]:
     yield Fact("Corpus", subject.corpus)
+    if data.test_corpus:
+        yield Fact("Test corpus", data.test_corpus)
     yield Fact("Origin", data.corpus["origin"], "corpus.origin")
     yield Fact("Licence", data.corpus["licence"], "corpus.licence")
     if remedies["positive"] and subject.stand_in is not None:
@@ -55,6 +58,8 @@ def _origin(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) 
 def _steps(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) -> Iterator[str]:
     if most := data.corpus["max_dialogues"]:
         yield f"At most {most:,} dialogues are read."
+    if most := data.corpus.get("sample"):
+        yield f"A seeded sample of at most {most:,} dialogues is used."
     if most := data.corpus["max_turn_words"]:
         yield f"Longer turns are cut to their first {most:,} words."
     if share := data.pretraining_share:
@@ -68,10 +73,13 @@ def _steps(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) -
     # In the order in which they act: new dialogues, then copies, then edits.
     for remedy in sorted(switched_on(remedies).values(), key=lambda r: (not r.source, not r.copy)):
         yield remedy.step(vars(data))
+    test, valid = (f"{100 * data.split[side]:g}%" for side in ("test", "valid"))
+    shares = f"{test} to test and {valid} of the rest to valid"
+    if data.test_corpus:
+        shares = f"{valid} to valid. The test corpus is the whole test set"
     yield (
-        f"A hash of each dialogue's id, with seed {data.split['seed']}, sends about "
-        f"{100 * data.split['test']:g}% to test and {100 * data.split['valid']:g}% of the rest to "
-        "valid. A copy stays with its original. All variants share one test set of human turns."
+        f"A hash of each dialogue's id, with seed {data.split['seed']}, sends about {shares}. A "
+        "copy stays with its original. All variants share one test set of human turns."
     )
 
 

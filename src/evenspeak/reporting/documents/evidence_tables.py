@@ -38,6 +38,7 @@ _JOBS = {
     "finetune": "Fine-tuning",
     "generate": "Replies for scoring",
     "generate_train": "Replies for generated data",
+    "generate_swapped": "Replies to swapped copies",
     "probe": "Probes",
     "classify": "Classifying replies",
 }

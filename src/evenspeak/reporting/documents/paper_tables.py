@@ -95,9 +95,10 @@ def paper_tables(
     intervals: Rows, training: Rows, subject: Subject, references: Rows | None = None
 ) -> dict[str, Table]:
     """Return the five tables by their file names, without the suffix."""
-    scores = Scores(intervals, subject.split, subject.lexicon, references)
+    tested = subject._as_in_the_paper()
+    scores = Scores(intervals, tested.split, subject.lexicon, references)
     by_bin = {
-        f"table{index}": bin_table(f"Table {index}", scores, subject, bin)
+        f"table{index}": bin_table(f"Table {index}", scores, tested, bin)
         for index, bin in enumerate(BIN_NAMES, start=2)
     }
     return {"table1": training_table(training, subject), **by_bin}

@@ -204,6 +204,7 @@ def draw_published(
 
     `intervals` says which of our values rest on too few words to draw.
     """
+    subject = subject._as_in_the_paper()
     floors, cell = Floors(references), itemgetter("model", "lexicon", "bin", "metric")
     scarce = {cell(r) for r in intervals or () if r["split"] == subject.split and why_not_shown(r)}
     rows = Rows(r for r in published.where(requested=None) if r["model"] in (GOLD, *subject.models))

@@ -1,0 +1,52 @@
+"""The workflow as a module of another, which is how Snakemake's catalogue deploys it."""
+
+import yaml
+
+from tests.studies import PROJECT, snakemake, tiny_config, write_study
+
+SNAKEFILE = """
+shell.prefix("set -eu; GREETING=hello; ")
+
+rule mine:
+    input: "moved/tiny/lexicons/core.tsv"
+    output: "mine.txt"
+    shell: "echo $GREETING > {output}; head -n 1 {input} >> {output}"
+
+module evenspeak:
+    snakefile: config["snakefile"]
+    config: config["evenspeak"]
+    %s
+
+use rule * from evenspeak as evenspeak_*
+
+assert rules.mine.rule.conda_env is None and rules.evenspeak_lexicon.rule.conda_env
+assert rules.evenspeak_smoke_finetune.output.checkpoint.startswith("moved/tiny-smoke/")
+assert all(str(file).startswith("moved/tiny/") for file in rules.evenspeak_all.input)
+"""
+
+
+def run_as_module(folder, setting, **options):
+    config = {"snakefile": str(PROJECT / "workflow/Snakefile"), "evenspeak": tiny_config()}
+    (write_study(folder, config) / "Snakefile").write_text(SNAKEFILE % setting)
+    return snakemake(folder, "mine", project=folder, **options)
+
+
+def test_another_workflow_uses_our_rules_and_keeps_its_own_settings(tmp_path):
+    run_as_module(tmp_path, 'replace_prefix: {"results/": "moved/"}')
+    assert (tmp_path / "mine.txt").read_text() == "hello\nword\tgender\n"
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_prefix_is_refused_with_what_to_use_instead(tmp_path):
+    done = run_as_module(tmp_path, 'prefix: "moved"', check=False)
+    assert done.returncode != 0
+    assert "Move its results with `replace_prefix" in done.stdout
+
+
+def test_the_catalogues_flags_are_snakemakes_and_compare_large_files_by_content():
+    from snakemake.cli import get_argument_parser
+
+    usage = yaml.safe_load((PROJECT / ".snakemake-workflow-catalog.yml").read_text())["usage"]
+    flags = get_argument_parser().parse_args(usage["mandatory-flags"]["flags"].split())
+    assert flags.max_checksum_file_size == 10**12
+    assert usage["software-stack-deployment"]["conda"] and usage["report"]
