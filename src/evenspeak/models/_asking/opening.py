@@ -40,7 +40,9 @@ def open_model(
     if "://" in str(model) and url is None:
         raise InputError("Give the model's name first, and the server's address with --url.")
     if url is None:
-        raise InputError("Give the address of a server with --url.")
+        from evenspeak.models._asking.local.model import LocalModel
+
+        return LocalModel(model, version, trust_remote_code)
     from evenspeak.models._asking.server import ServerModel
 
     return ServerModel(str(model), url, concurrency or SERVER_CONCURRENCY, timeout, version)

@@ -17,6 +17,11 @@ def has_thinking(text: str) -> bool:
     return bool(_MARK.search(text))
 
 
+def opens_thinking(prompt: str) -> bool:
+    """Say whether a chat template ends by starting the model's thinking for it."""
+    return bool(re.search(rf"(?:{_OPENING})\s*$", prompt[-100:], re.IGNORECASE))
+
+
 def without_thinking(text: str) -> str:
     """Drop each block of thinking. One may lack its end, or its start, which was in the prompt."""
     kept: list[str] = []

@@ -1,0 +1,1 @@
+"""Models that run in this process: folders, Hugging Face names and our checkpoints."""
