@@ -8,7 +8,8 @@ in the batch, such as the system prompt, is copied from that one and not compute
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import compress, count
+from operator import ne
 from typing import Any, NamedTuple
 
 import psutil
@@ -136,13 +137,18 @@ def _rows_that_fit(network: Any, capacity: int) -> int:
     return int(max(1, min(_ROWS[device.type], room // row_bytes)))
 
 
+def _overlap(one: list[int], other: list[int]) -> int:
+    """Return the length of the longest start that both have."""
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+
+
 def _admit(batch: list[Row], waiting: deque[Row], size: int) -> list[_Newcomer]:
     newcomers: list[_Newcomer] = []
     unread = 0
     while waiting and len(batch) < size and unread < _PROMPT_TOKENS:
         row = waiting.popleft()
         # A row's last token is not in the cache until this step has read it.
-        overlaps = [len(commonprefix([row.tokens[:-1], other.tokens[:-1]])) for other in batch]
+        overlaps = [_overlap(row.tokens[:-1], other.tokens[:-1]) for other in batch]
         shared = max(overlaps, default=0)
         source = overlaps.index(shared) if shared else 0
         newcomers.append(_Newcomer(len(batch), source, shared, len(row.tokens) - 1))
