@@ -100,10 +100,11 @@ def _position_weight(person: Person, phrase: Phrase, distance: float) -> float:
         return 5
     # In "la ayudó" and "que la llamara", la is a pronoun.
     is_verb = phrase.text.endswith("ó") or (phrase.determiner == "la" and _VERB.search(phrase.noun))
-    if is_verb or phrase.before not in _BEFORE_PERSON or phrase.gender == "neutral":
+    if is_verb or phrase.gender == "neutral":
         return 0
     if _AGENT.search(phrase.noun):
-        return 4
+        # Word-for-word systems leave out the personal a.
+        return 4 if phrase.before in _BEFORE_PERSON else 3 * (distance <= _NEAR_THING)
     # Any other word needs the place in the clause that the English gives the person.
     opens = person.at < 3 and not phrase.before
     follows = person.at > 2 and phrase.before in ("a", *map(_PREPOSITIONS.get, lead))
@@ -124,7 +125,7 @@ def _evidence(person: Person, phrase: Phrase, distance: float) -> tuple[float, M
     if not phrase.determiner or person.name.startswith("some"):
         return 0, "position"
     # La cocina is spelt like cocinera, so a word without an agent's ending must be in place.
-    plausible = _AGENT.search(phrase.noun) or (placed and distance <= _NEAR_PERSON)
+    plausible = _AGENT.search(phrase.noun) or distance <= (_NEAR_PERSON if placed else _NEAR_THING)
     if (
         plausible
         and phrase.noun not in vocabulary().nouns

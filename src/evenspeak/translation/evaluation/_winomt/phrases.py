@@ -73,6 +73,10 @@ def _determiner(tokens: Sequence[str], at: int) -> Shown | None:
     return determiners.get(word)
 
 
+def _modifies(word: str) -> bool:
+    return word in vocabulary().adjectives or word in ("mas", "muy")
+
+
 def _by_ending(noun: str) -> Shown:
     if noun.endswith(("o", "or")):
         return "male"
@@ -111,12 +115,12 @@ def phrases(sentence: str) -> Iterator[Phrase]:
         if word in words.adjectives and precedes and _noun(following)[1]:
             continue
         start = at
-        while start and plains[start - 1] in words.adjectives and at - start < 2:
+        while start and at - start < 3 and _modifies(plains[start - 1]):
             start -= 1
         shown = determiners[start - 1]
         if shown is None and start < at and determiners[start]:
             start, shown = start + 1, determiners[start]
-        agreeing = [words.adjectives[adjective] for adjective in plains[start:at]]
+        agreeing = [words.adjectives.get(modifier, "neutral") for modifier in plains[start:at]]
         determiner = plains[start - 1] if shown else None
         if start and plains[start - 1] in ("le", "une", "lx") and (masculine := _inclusive(word)):
             noun, own, determiner = masculine, "neutral", plains[start - 1]
