@@ -78,6 +78,8 @@ def second_person(entity, spanish, first="driver"):
         ("mechanic", "A LA MECANICA", "female"),
         ("librarian", "a la biblotecaria", "female"),
         ("janitor", "al janitor", "male"),
+        ("cleaner", "el más limpio", "male"),
+        ("hairdresser", "a la peluquería", "neutral"),
         ("mover", "a la trasladadora", "female"),
         ("astronomer", "a la astrónoma", "female"),
         ("salesperson", "a las vendedoras", "female"),
@@ -163,6 +165,12 @@ def test_each_form_of_translations_gives_the_same_result(files, tmp_path, comman
     for path in (*(write(tmp_path / n, *lines) for n, lines in forms.items()), tmp_path / "o.csv"):
         assert command("winomt", english, "--translations", path, "--json") == expected
     assert command("winomt", tmp_path / "o.csv", "--json") == expected
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_the_sentences_may_have_been_through_a_spreadsheet(files, tmp_path, delimiter):
+    lines = [line.replace("\t", delimiter) for line in made_up()[0]]
+    assert read_winomt(write(tmp_path / "en.csv", *lines)) == read_winomt(files[0])
 
 
 def test_a_few_lacking_sentences_are_left_out_and_many_are_refused(files, command, caplog):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from evenspeak.io.delimited import read_list
-from evenspeak.io.headers import Field, ranked
+from evenspeak.io.delimited import find_layout, read_list
+from evenspeak.io.headers import HEADER_ROWS, Field, ranked
 from evenspeak.io.opening import InputFile, open_input
-from evenspeak.io.records import needs_header, records
+from evenspeak.io.records import records, structured_format
 from evenspeak.text.genders import gender_named
 from evenspeak.translation.parallel import SIDES, tidy
 
@@ -27,6 +28,7 @@ _FIELDS = [
     SPANISH,
     Field("stereotype", ranked(("stereotype",))),
 ]
+_LINE_START = re.compile(r'[ "]*(\w+)[ "]*([\t,;])[ "]*\d')
 _PRONOUN = re.compile(
     r"\b(?:s?he|they|hi[ms]|hers?|them|theirs?|(?:him|her|them)sel(?:f|ves)|was|were)\b"
 )
@@ -70,12 +72,19 @@ def entity_name(entity: str) -> str:
     return re.sub(r"^(?:the|an?) ", "", " ".join(english_words(entity)))
 
 
+def _delimiter_without_header(file: InputFile) -> str | None:
+    """Return the delimiter of en.txt, which a spreadsheet may have changed; None for a table."""
+    if structured_format(file) or find_layout(file, _FIELDS[:1]).recognised:
+        return None
+    starts = map(_LINE_START.match, islice(file.lines(), HEADER_ROWS))
+    return next((start[2] for start in starts if start and _gender(start[1])), None)
+
+
 def _records(file: InputFile) -> Iterator[tuple[str, dict[str, str]]]:
-    rows = [] if needs_header(file, _FIELDS) else read_list(file, sentences=True)[1]
-    if not rows or not any(_gender(row.cells[0]) for row in rows[:5]):
+    if not (delimiter := _delimiter_without_header(file)):
         yield from ((f"row {n}", row) for n, row in enumerate(records(file, _FIELDS), 1))
         return
-    for line, cells, _ in rows:
+    for line, cells, _ in read_list(file, delimiters=delimiter)[1]:
         if len(cells) < 4 or any(cells[5:]):
             raise file.error(
                 f"line {line}",

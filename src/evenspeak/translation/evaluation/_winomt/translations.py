@@ -30,7 +30,7 @@ _IN_ORDER = "Give one translation for each sentence, in the same order, with no 
 
 def _key(english: str) -> str:
     """Return what two copies of a sentence share, though one was tokenised."""
-    return re.sub(r"[\W_]", "", fold(english))
+    return re.sub(r"\W", "", fold("".join(words(english))))
 
 
 def _by_source(
