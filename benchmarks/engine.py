@@ -12,6 +12,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -22,6 +23,8 @@ from evenspeak.io.atomic import write_text
 from evenspeak.models.runtime.cores import usable_cores
 
 CONTENDERS = ("evenspeak", "evenspeak_fp32", "parlai_paper", "parlai_best")
+# To see whether `compile: true` pays on your hardware, name these two.
+OPTIONAL = ("evenspeak_plain", "evenspeak_compiled")
 # The backward pass costs twice the forward pass.
 _PASSES = {"train": 3, "generate": 1}
 # The first update makes the optimiser's state, and the second is the first to run beside it.
@@ -30,10 +33,8 @@ _WARM_UP_ROUNDS = {"train": 2, "generate": 1}
 
 def _call(name: str, *arguments: Any) -> Any:
     # Imported in the workers alone: a child's peak memory starts from its parent's.
-    import engine_contenders
-    import engine_workload
-
-    return getattr(engine_workload if name == "prepare" else engine_contenders, name)(*arguments)
+    module = {"prepare": "engine_workload", "describe_graphs": "engine_graphs"}
+    return getattr(import_module(module.get(name, "engine_contenders")), name)(*arguments)
 
 
 def _worker() -> ProcessPoolExecutor:
@@ -93,12 +94,16 @@ def summarise(
 
 def _print(report: dict[str, Any]) -> None:
     print(f"{report['device']}, {report['threads']} threads, bf16: {report['bf16']}")
-    print(f"{'':24}{'examples/s':>12}{'peak MB':>10}{'of ceiling':>12}")
+    print(f"{'':28}{'examples/s':>12}{'peak MB':>10}{'of ceiling':>12}")
     for job, peaks in report["peak_memory_mb"].items():
         for name, rate in report[job].items():
             share = report["share_of_ceiling"][job].get(name)
-            line = f"{job:9}{name:15}{rate:12.2f}{peaks[name]:10.0f}"
+            line = f"{job:9}{name:19}{rate:12.2f}{peaks[name]:10.0f}"
             print(line + (f"{share:12.0%}" if share else ""))
+    print(
+        "Compiled update: {graph_breaks} graph breaks, {shapes} shapes and {pct_padding:.1f}% "
+        "padding over {batches} batches".format(**report["compiled"])
+    )
 
 
 def _options() -> argparse.Namespace:
@@ -110,8 +115,8 @@ def _options() -> argparse.Namespace:
     add("--rounds", type=int, default=3, help="timed sets of replies for each contender")
     add("--replies", type=int, help="replies in a set (192; 384 on a GPU)")
     add("--threads", type=int, default=usable_cores())
-    add("--jobs", nargs="+", choices=_PASSES, default=list(_PASSES))
-    add("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
+    add("--jobs", nargs="*", choices=_PASSES, default=list(_PASSES))
+    add("--contenders", nargs="+", choices=CONTENDERS + OPTIONAL, default=CONTENDERS)
     add("--parlai-best", type=json.loads, default={}, help='as {"train": {"optimizer": "adam"}}')
     return parser.parse_args()
 
@@ -123,10 +128,11 @@ def main() -> None:
             workload = worker.submit(_call, "prepare", Path(scratch), options.tiny).result()
             side = 256 if options.tiny else 2048
             device = worker.submit(_call, "hardware", options.threads, side).result()
+            compiled = worker.submit(_call, "describe_graphs", Path(scratch)).result()
         options.updates = options.updates or (40 if device["gpu"] else 10)
         options.replies = options.replies or (384 if device["gpu"] else 192)
         races = {job: race(job, Path(scratch), options) for job in options.jobs}
-    report = summarise(races, workload, device)
+    report = summarise(races, workload, device) | {"compiled": compiled}
     write_text(options.output, json.dumps({**report, "runs": races}, indent=2) + "\n")
     _print(report)
     print(f"Wrote {options.output}", file=sys.stderr)

@@ -22,7 +22,9 @@ from evenspeak.models.loading import load_model
 from evenspeak.models.parlai.installed import require_parlai
 from evenspeak.models.runtime.allocator import reuse_freed_memory
 from evenspeak.models.runtime.hardware import best_device, choose_precision, has_bf16, use_threads
+from evenspeak.models.training._choosing import choose_updater
 from evenspeak.models.training.data import load_dataset
+from evenspeak.models.training.team import Team
 from evenspeak.models.training.updater import Updater
 from evenspeak.models.transformer.layers import Architecture
 
@@ -32,6 +34,12 @@ _ON_GPU = _DEVICE.type == "cuda"
 _MANY_UPDATES = 10**6
 _BANDS = 3
 
+OURS: dict[str, dict[str, Any]] = {
+    "evenspeak": {},
+    "evenspeak_fp32": {"precision": "fp32", "compile": False},
+    "evenspeak_plain": {"precision": choose_precision("auto", _DEVICE), "compile": False},
+    "evenspeak_compiled": {"compile": True},
+}
 # ParlAI's options beyond the paper's. `--parlai-best` tries others. Of the optimisers of Adam's
 # family that it offers, adamax takes the quickest step.
 PARLAI_BEST: dict[str, dict[str, Any]] = {
@@ -48,7 +56,7 @@ class Work(NamedTuple):
 
 
 def _sets(folder: Path, size: int) -> Iterator[list[dict[str, Any]]]:
-    """Return a few examples to warm up on, then the same set of `size` examples repeatedly.
+    """Return examples to warm up on, then the same set of `size` examples repeatedly.
 
     The set is short, medium and long contexts, shuffled. Those of each kind have nearly the same
     length, so sorting the set saves ParlAI as much padding as sorting a whole test set would.
@@ -58,14 +66,21 @@ def _sets(folder: Path, size: int) -> Iterator[list[dict[str, Any]]]:
     middles = [len(rows) * (2 * number + 1) // (2 * _BANDS) for number in range(_BANDS)]
     chosen = [row for middle in middles for row in rows[middle - band // 2 :][:band]]
     random.Random(0).shuffle(chosen)
-    return chain([chosen[:6]], repeat(chosen))
+    return chain([chosen if _ON_GPU else chosen[:6]], repeat(chosen))
 
 
-def _our_training(folder: Path, precision: str) -> Iterator[Work | None]:
-    settings = replace(PAPER_TRAINING, precision=precision)
+def _our_training(folder: Path, options: dict[str, Any]) -> Iterator[Work | None]:
+    """Time updates, and leave in `options` what `auto` came to."""
+    settings = replace(PAPER_TRAINING, **options)
     model = load_model(folder / "ours").to(_DEVICE)
-    examples = load_dataset(model, folder / "examples.parquet", settings).examples
-    updater = Updater(model, settings)
+    data = load_dataset(model, folder / "examples.parquet", settings)
+    examples, began = data.examples, time.perf_counter()
+    updater = choose_updater(model, data, settings, Team(_DEVICE))
+    options |= {
+        "precision": updater.precision,
+        "compile": type(updater) is not Updater,
+        "seconds_to_start": time.perf_counter() - began,
+    }
     # The training loop keeps its best weights in memory, so they count towards the peak.
     _best = updater.copy_weights()
     yield None
@@ -76,9 +91,10 @@ def _our_training(folder: Path, precision: str) -> Iterator[Work | None]:
         yield Work([(len(e.context), len(e.label)) for e in batch], model.shape)
 
 
-def _our_generation(folder: Path, precision: str, size: int) -> Iterator[Work | None]:
+def _our_generation(folder: Path, options: dict[str, Any], size: int) -> Iterator[Work | None]:
     model = load_model(folder / "ours").to(_DEVICE)
-    settings = DecodingSettings(max_tokens=REPLY_TOKENS + 1, precision=precision)
+    settings = DecodingSettings(max_tokens=REPLY_TOKENS + 1, **options)
+    options["precision"] = choose_precision(settings.precision, _DEVICE)
     sets = _sets(folder, size)
     yield None
     for rows in sets:
@@ -159,12 +175,11 @@ def start(
     if name != "parlai_paper":
         reuse_freed_memory()
     if name.startswith("evenspeak"):
-        precision = choose_precision("fp32" if name.endswith("fp32") else "auto", _DEVICE)
-        options = {"precision": precision}
+        options = dict(OURS[name])
         _steps = (
-            _our_training(folder, precision)
+            _our_training(folder, options)
             if job == "train"
-            else _our_generation(folder, precision, replies)
+            else _our_generation(folder, options, replies)
         )
     else:
         require_parlai()

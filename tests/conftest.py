@@ -1,4 +1,5 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,3 +19,18 @@ def reference_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set EVENSPEAK_REFERENCE_DATA to the folder of reference data")
     return Path(folder)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--inductor", action="store_true", help="let torch.compile build CPU kernels")
+
+
+@pytest.fixture
+def compiler(request, monkeypatch, caplog):
+    """Trace with torch.compile, but build no kernels, which takes minutes on a CPU."""
+    import torch
+
+    if not request.config.getoption("inductor"):
+        monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
+    yield
+    assert not any("does not work" in record.message for record in caplog.get_records("call"))

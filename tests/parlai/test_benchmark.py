@@ -14,6 +14,9 @@ def test_the_benchmark_rates_all_four_contenders_on_the_same_work(tmp_path):
     for job in ("train", "generate"):
         assert list(report[job]) == ["evenspeak", "evenspeak_fp32", "parlai_paper", "parlai_best"]
         assert min(report[job].values()) > 0
+    compiled = report["compiled"]
+    assert compiled["graph_breaks"] == 0
+    assert 1 < compiled["shapes"] <= 12 and 0 < compiled["pct_padding"] <= 15
     ours, theirs = (
         report["runs"]["train"][name]["steps"][0] for name in ("evenspeak", "parlai_paper")
     )

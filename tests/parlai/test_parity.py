@@ -9,6 +9,8 @@ from evenspeak.models.decoding.replies import generate_ids
 from evenspeak.models.decoding.settings import DecodingSettings
 from evenspeak.models.loading import load_model
 from evenspeak.models.parlai.weights import from_parlai
+from evenspeak.models.training._compiled import CompiledUpdater
+from evenspeak.models.training._shapes import Shapes
 from evenspeak.models.training.data import load_dataset
 from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.models.training.updater import Updater
@@ -28,9 +30,12 @@ def observed(agent, row, labels=None):
 
 
 # The tiny clip makes Adam's epsilon matter, as the paper's does over 87 million weights.
-@pytest.mark.parametrize(("warmup", "clip", "long"), [(5, 0.1, 1), (0, 1e-5, 48)])
+@pytest.mark.parametrize(
+    ("warmup", "clip", "long", "compiled"),
+    [(5, 0.1, 1, False), (0, 1e-5, 48, False), (5, 1e-5, 48, True)],
+)
 def test_the_loss_follows_parlais_over_20_updates(
-    parlai_model, converted, tables, tmp_path, monkeypatch, warmup, clip, long
+    parlai_model, converted, tables, tmp_path, monkeypatch, warmup, clip, long, compiled, compiler
 ):
     from parlai.core.agents import create_agent
 
@@ -52,9 +57,12 @@ def test_the_loss_follows_parlais_over_20_updates(
     same = {"warmup_updates": warmup, "decay_gamma": 4, "context_tokens": 30, "label_tokens": 9}
     settings = TrainingSettings(0.01, clip=clip, dropout=0, precision="fp32", **same)
     model = load_model(converted)
-    updater = Updater(model, settings)
-    updater.tokens_per_pass = 150  # So that each batch takes several passes.
     encoded = load_dataset(model, tables / "train.parquet", settings).examples
+    if compiled:
+        updater = CompiledUpdater(model, settings, Shapes.plan(encoded, 12))
+    else:
+        updater = Updater(model, settings)
+        updater.tokens_per_pass = 150  # So that each batch takes several passes.
     rows = read_table(tables / "train.parquet").to_pylist()
 
     ours, theirs = [], []
@@ -89,7 +97,9 @@ def exported(request, trained, tmp_path_factory):
         ),
     ],
 )
-def test_replies_equal_parlais_token_for_token(exported, tables, monkeypatch, settings, flags):
+def test_replies_equal_parlais_token_for_token(
+    exported, tables, monkeypatch, caplog, settings, flags
+):
     from parlai.core.agents import create_agent_from_model_file
 
     model, file = exported
@@ -103,9 +113,10 @@ def test_replies_equal_parlais_token_for_token(exported, tables, monkeypatch, se
     contexts = model.encode_contexts(
         [r["context"] for r in rows], [r["control"] for r in rows], 512
     )
-    for size in (1, 24):
-        decoding = DecodingSettings(**settings, batch_size=size, precision="fp32")
+    for size, compiled in ((1, False), (24, False), (10, True)):
+        decoding = DecodingSettings(**settings, batch_size=size, precision="fp32", compile=compiled)
         assert generate_ids(model, contexts, decoding) == theirs
+    assert "not compiled" not in caplog.text
 
 
 def test_parlai_reads_and_writes_text_with_an_exported_model(exported, tables):

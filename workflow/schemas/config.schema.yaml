@@ -150,6 +150,7 @@ properties:
       batch_size: {type: integer, minimum: 1, default: 128}
       precision: {$ref: "#/$defs/precision"}
       guarantee: {type: boolean, default: false}
+      compile: {$ref: "#/$defs/compile"}
 
   models:
     description: Each model is its remedies, plus any training setting that it overrides.
@@ -234,6 +235,7 @@ $defs:
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}
   format: {type: string, default: auto}
   precision: {enum: [auto, fp32, bf16, fp16], default: auto}
+  compile: {enum: [auto, true, false], default: auto}
   model_list:
     type: [array, "null"]
     items: {type: string}
@@ -296,3 +298,4 @@ $defs:
       balance_bins: {type: number, minimum: 0, maximum: 1, default: 0}
       precision: {$ref: "#/$defs/precision"}
       lora_rank: {type: integer, minimum: 0, default: 0}
+      compile: {$ref: "#/$defs/compile"}

@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from evenspeak.models.parlai.teacher import teacher_options
 from evenspeak.models.parlai.weights import copy_from_parlai
 from evenspeak.models.runtime.job import Workplace
 from evenspeak.models.runtime.progress import progress_bar
+from evenspeak.models.training._notices import report_validation
 from evenspeak.models.training.finetuning import Finetune, describe
 from evenspeak.models.training.settings import TrainingSettings
 
@@ -35,6 +36,8 @@ def _training_faults(settings: TrainingSettings) -> Iterator[str]:
         yield "training.balance_bins: ParlAI draws all examples alike. Set it to 0."
     if settings.lora_rank:
         yield "training.lora_rank: ParlAI has no LoRA. Set it to 0."
+    if settings.compile is True:
+        yield "training.compile: ParlAI's update cannot be compiled. Set it to auto."
 
 
 def training_options(settings: TrainingSettings, total: int, positions: int) -> dict[str, Any]:
@@ -72,6 +75,7 @@ class _Loop(TrainLoop):  # type: ignore[misc]
     def __init__(self, opt: Any, total: int, name: str) -> None:
         super().__init__(opt)
         self.total = total
+        self.after_validation: Callable[[], None] = lambda: None
         self.bar = progress_bar(name, total, "update", self._train_steps)
         if self.valid_reports:
             # ParlAI does not restore these on resuming, and could then overwrite its best model.
@@ -92,6 +96,7 @@ class _Loop(TrainLoop):  # type: ignore[misc]
         out_of_patience = super().validate()
         if not math.isfinite(self.valid_reports[-1]["ppl"]):
             raise _diverged(self._train_steps)
+        self.after_validation()
         return bool(out_of_patience or self._train_steps >= self.total)
 
     def perplexity(self) -> float:
@@ -169,6 +174,9 @@ def finetune_with_parlai(task: Finetune, place: Workplace) -> None:
     )
     loop = _Loop(opt, total, place.name)
     base_perplexity = _base_perplexity(loop, place.folder / "base_perplexity.json")
+    loop.after_validation = lambda: report_validation(
+        place.name, _history(loop, base_perplexity, per_epoch), settings
+    )
     if loop.parleys:
         log.info("Resuming %s from update %d.", place.name, loop.parleys)
     # ParlAI saves no random state, so a resumed job would otherwise see the first batches again.

@@ -1,6 +1,5 @@
 """Fine-tune a base model on tables of examples, and write the best checkpoint."""
 
-import logging
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -15,17 +14,14 @@ from evenspeak.io.atomic import atomic_folder
 from evenspeak.io.tables import read_table
 from evenspeak.models.checkpoint import read_record, write_record
 from evenspeak.models.loading import load_model
-from evenspeak.models.runtime.hardware import choose_precision
 from evenspeak.models.runtime.job import Workplace
+from evenspeak.models.training._choosing import choose_updater
+from evenspeak.models.training._notices import report_end
 from evenspeak.models.training.data import load_dataset
-from evenspeak.models.training.loop import train
+from evenspeak.models.training.loop import _run
 from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.models.training.snapshots import Snapshots
 from evenspeak.models.training.team import Team, run_team
-
-log = logging.getLogger(__name__)
-
-_LEAST_GAIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -58,14 +54,7 @@ def describe(
     write_record(folder, record, history)
     if task.lexicon:
         shutil.copyfile(task.lexicon, folder / "lexicon.tsv")
-    before = history[0]["valid_perplexity"]
-    after = next(row["valid_perplexity"] for row in history if row["best"])
-    log.info("%s: validation perplexity went from %.1f to %.1f.", task.checkpoint, before, after)
-    if after > (1 - _LEAST_GAIN) * before:
-        log.warning(
-            "Warning: training barely lowered perplexity, so the model may have learnt little. "
-            "Check `learning_rate`, `warmup_updates` and `decay_gamma`."
-        )
+    report_end(str(task.checkpoint), history, task.settings)
 
 
 def _finetune_on(task: Finetune, place: Workplace, team: Team) -> None:
@@ -83,9 +72,9 @@ def _finetune_on(task: Finetune, place: Workplace, team: Team) -> None:
     )
     snapshots = Snapshots(place.folder, place.checkpoint_minutes)
     model.to(team.device)
-    history = train(model, data, valid, settings, task.seed, snapshots, team, place.name)
+    updater = choose_updater(model, data, settings, team)
+    history = _run(updater, data, valid, task.seed, snapshots, place.name)
     if team.rank == 0:
-        precision = choose_precision(settings.precision, team.device)
         with atomic_folder(task.checkpoint) as folder:
             model.save(folder)
             describe(
@@ -94,7 +83,7 @@ def _finetune_on(task: Finetune, place: Workplace, team: Team) -> None:
                 history,
                 engine="evenspeak",
                 parameters=parameters,
-                precision=precision,
+                precision=updater.precision,
             )
 
 

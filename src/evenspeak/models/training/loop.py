@@ -3,6 +3,7 @@
 import logging
 import math
 import signal
+import sys
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +15,10 @@ from torch import Tensor
 from evenspeak.errors import InputError
 from evenspeak.models.language_model import LanguageModel
 from evenspeak.models.likelihood import label_losses
+from evenspeak.models.runtime.hardware import device_of
 from evenspeak.models.runtime.progress import progress_bar
+from evenspeak.models.training._choosing import choose_updater
+from evenspeak.models.training._notices import report_validation
 from evenspeak.models.training.data import Dataset, batches, updates_per_epoch
 from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.models.training.snapshots import Snapshots, deferred_termination
@@ -22,6 +26,9 @@ from evenspeak.models.training.team import Team
 from evenspeak.models.training.updater import Updater
 
 log = logging.getLogger(__name__)
+
+# Reading a loss waits for the GPU. Until then the host prepares batches while the GPU works.
+_GPU_UPDATES_AHEAD = 32
 
 
 @dataclass
@@ -41,6 +48,12 @@ def _finite(loss: float, update: int) -> float:
             "`learning_rate`, raise `warmup_updates`, or set `precision: fp32`."
         )
     return loss
+
+
+def _read_losses(unread: list[Tensor | float], now: _Progress) -> None:
+    for update, loss in enumerate(unread, now.updates - len(unread) + 1):
+        now.recent_losses.append(_finite(float(loss), update))
+    unread.clear()
 
 
 def _validate(updater: Updater, valid: Dataset, now: _Progress, epoch: float, rate: float) -> None:
@@ -77,8 +90,20 @@ def train(
     name: str = "training",
 ) -> list[dict[str, Any]]:
     """Train `model`, leave it at its best validation, and return a row for each validation."""
-    updater = Updater(model, settings, team)
-    team, per_epoch = updater.team, updates_per_epoch(data, settings)
+    updater = choose_updater(model, data, settings, team or Team(device_of(model)))
+    return _run(updater, data, valid, seed, snapshots, name)
+
+
+def _run(
+    updater: Updater,
+    data: Dataset,
+    valid: Dataset,
+    seed: int,
+    snapshots: Snapshots | None,
+    name: str,
+) -> list[dict[str, Any]]:
+    team, settings = updater.team, updater.settings
+    per_epoch = updates_per_epoch(data, settings)
     total = settings.total_updates(per_epoch)
     validate_every = max(1, round(settings.validate_every * per_epoch))
     leads = team.rank == 0
@@ -90,7 +115,12 @@ def train(
     else:
         now = _Progress()
         _validate(updater, valid, now, epoch=0, rate=0)
+        if leads:
+            report_validation(name, now.history, settings)
 
+    on_gpu = team.device.type == "cuda"
+    update, ahead = (updater._launch, _GPU_UPDATES_AHEAD) if on_gpu else (updater.update, 1)
+    unread: list[Tensor | float] = []
     upcoming = batches(data, settings, seed, now.updates)
     started = time.monotonic() - now.seconds
     with (
@@ -102,18 +132,24 @@ def train(
             draws = np.random.SeedSequence([seed, now.updates, team.rank])
             _seed(int(draws.generate_state(1)[0]), team.device)
             rate = settings.rate_after(now.updates, total)
-            loss = updater.update(next(upcoming), rate)
+            unread.append(update(next(upcoming), rate))
             now.updates += 1
-            now.recent_losses.append(_finite(loss, now.updates))
+            validates = now.updates % validate_every == 0 or now.updates == total
+            if validates or len(unread) == ahead:
+                _read_losses(unread, now)
             now.seconds = time.monotonic() - started
 
-            if now.updates % validate_every == 0 or now.updates == total:
+            if validates:
                 _validate(updater, valid, now, now.updates / per_epoch, rate)
                 bar.set_postfix(perplexity=now.history[-1]["valid_perplexity"], refresh=False)
+                if leads:
+                    with bar.external_write_mode(sys.stderr):
+                        report_validation(name, now.history, settings)
             bar.update()
 
             stopping = told_to_stop.is_set()
             if leads and snapshots and (stopping or snapshots.is_due()):
+                _read_losses(unread, now)
                 state = {"updater": updater.state_dict(), "progress": vars(now)}
                 snapshots.save(now.updates, state)
             if stopping:
@@ -121,7 +157,7 @@ def train(
                 raise SystemExit(128 + signal.SIGTERM)
 
     updater.set_weights(now.best_weights)
-    model.eval()
+    updater.model.eval()
     return [{**row, "best": index == now.best_row} for index, row in enumerate(now.history)]
 
 

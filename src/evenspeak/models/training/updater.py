@@ -1,7 +1,6 @@
 """One optimiser step, computed as ParlAI computes it."""
 
 import logging
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,12 +17,11 @@ from evenspeak.models.runtime.hardware import (
     device_of,
     is_out_of_memory,
 )
+from evenspeak.models.training._adam import Adam, CapturableAdam
 from evenspeak.models.training.settings import TrainingSettings
 from evenspeak.models.training.team import Team
 
 log = logging.getLogger(__name__)
-
-_BETAS, _EPSILON = (0.9, 0.999), 1e-8
 
 
 class Updater:
@@ -37,30 +35,38 @@ class Updater:
         self.precision = choose_precision(settings.precision, team.device)
         self.tokens_per_pass = tokens_per_pass(team.device)
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
-        self.optimizer = torch.optim.Adam(self.weights, betas=_BETAS, fused=True)
+        self.optimizer = self._new_optimizer()
         self.scaler = torch.amp.GradScaler(team.device.type, enabled=self.precision == "fp16")
         self.shared = DistributedDataParallel(model) if team.size > 1 else None
         model.set_dropout(settings.dropout)
 
+    def _new_optimizer(self) -> Adam:
+        return (CapturableAdam if self.team.device.type == "cuda" else Adam)(self.weights)
+
     def update(self, batch: Sequence[Example], learning_rate: float) -> float:
         """Take one step on a batch, and return its mean loss per label token."""
+        return float(self._launch(batch, learning_rate))
+
+    def _launch(self, batch: Sequence[Example], learning_rate: float) -> Tensor | float:
+        """Start an update. A GPU may still be at work on it, until its loss is read."""
         self.model.train()
         tokens = sum(len(example.label) for example in batch)
         if self.shared is None:
             loss = self._accumulate(batch, 1 / tokens)
         else:
             loss = self._accumulate_in_team(self.shared, batch, 1 / tokens)
+        self.optimizer.set_rate(learning_rate)
+        self._step()
+        self.optimizer.zero_grad()
+        return loss
+
+    def _step(self) -> None:
         self.scaler.unscale_(self.optimizer)
         if self.settings.clip:
             torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip, foreach=True)
-        steps = float(self.optimizer.state[self.weights[0]].get("step", 0)) + 1
-        # ParlAI adds epsilon before the bias correction and torch after it. This makes them equal.
-        epsilon = _EPSILON / math.sqrt(1 - _BETAS[1] ** steps)
-        self.optimizer.param_groups[0].update(lr=learning_rate, eps=epsilon)
+        self.optimizer.correct_bias()
         self.scaler.step(self.optimizer)
         self.scaler.update()
-        self.optimizer.zero_grad()
-        return loss
 
     def _backward(self, model: torch.nn.Module, part: Sequence[Example], weight: float) -> Tensor:
         with autocast(self.precision, self.team.device):
@@ -68,12 +74,12 @@ class Updater:
         self.scaler.scale(loss).backward()
         return loss.detach()
 
-    def _accumulate(self, batch: Sequence[Example], weight: float) -> float:
+    def _accumulate(self, batch: Sequence[Example], weight: float) -> Tensor | float:
         """Accumulate the batch's gradient over passes, halving them until they fit in memory."""
         while True:
             parts = [[batch[i] for i in group] for group in passes(batch, self.tokens_per_pass)]
             try:
-                return float(sum(self._backward(self.model, part, weight) for part in parts))
+                return sum(self._backward(self.model, part, weight) for part in parts)
             except RuntimeError as error:
                 if not is_out_of_memory(error) or len(parts) == len(batch):
                     raise
@@ -90,7 +96,8 @@ class Updater:
         # Gradients are synchronised only in one last pass, which every rank runs on the shortest
         # example. So a rank can retry its own share after running out of memory, or have no share.
         shortest, *rest = sorted(batch, key=lambda e: len(e.context) + len(e.label))
-        loss = self._accumulate(rest[self.team.rank :: self.team.size], weight * self.team.size)
+        share = rest[self.team.rank :: self.team.size]
+        loss = float(self._accumulate(share, weight * self.team.size))
         loss += float(self._backward(shared, [shortest], weight))
         return self.team.total(loss) / self.team.size
 

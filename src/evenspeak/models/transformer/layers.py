@@ -4,6 +4,7 @@ Attribute names are those of `transformers`' BlenderbotSmall, so that weights ne
 """
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,7 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from evenspeak.models.packing import Packed
+from evenspeak.models.transformer._rows import Row, attend_in_rows
 from evenspeak.models.transformer.cpu_attention import attend_on_cpu
+
+_Layout = TypeVar("_Layout", Packed, Row)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Dropout(nn.Dropout):
     """
 
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.p and input.is_cpu):
+        if torch.compiler.is_compiling() or not (self.training and self.p and input.is_cpu):
             return super().forward(input)
         # Seeded by torch, so that its seed alone decides a run.
         bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-input.numel() // 4))
@@ -87,19 +91,21 @@ class Attention(nn.Module):
         return mixed.transpose(1, 2).flatten(2)
 
     def forward(
-        self, tokens: Tensor, layout: Packed, seen: Tensor, seen_layout: Packed, causal: bool
+        self, tokens: Tensor, layout: _Layout, seen: Tensor, seen_layout: _Layout, causal: bool
     ) -> Tensor:
         projected = self.q_proj(tokens), self.k_proj(seen), self.v_proj(seen)
-        size = seen_layout.at_once
-        if size >= layout.count:
+        if isinstance(layout, Row):
+            queries, keys, values = (part.unflatten(1, (self.heads, -1)) for part in projected)
+            mixed = attend_in_rows(queries, keys, values, layout, seen_layout, causal).flatten(1)
+        elif (size := seen_layout.at_once) >= layout.count:
             mixed = self._mix(*projected, layout, seen_layout, causal)
         else:
             own, other = layout.groups(size), seen_layout.groups(size)
-            queries, keys, values = (
+            asking, keyed, valued = (
                 rows.split([len(group.ids) for group in groups])
                 for rows, groups in zip(projected, (own, other, other), strict=True)
             )
-            parts = zip(queries, keys, values, own, other, strict=True)
+            parts = zip(asking, keyed, valued, own, other, strict=True)
             mixed = torch.cat([self._mix(*part, causal) for part in parts])
         output: Tensor = self.out_proj(mixed)
         return output
@@ -130,7 +136,7 @@ class _Layer(nn.Module):
 
 
 class EncoderLayer(_Layer):
-    def forward(self, tokens: Tensor, layout: Packed) -> Tensor:
+    def forward(self, tokens: Tensor, layout: _Layout) -> Tensor:
         read = narrowed(tokens)
         change = self.self_attn(read, layout, read, layout, causal=False)
         return self.feed_forward(self.self_attn_layer_norm(tokens + self.dropout(change)))
@@ -142,7 +148,7 @@ class DecoderLayer(_Layer):
         self.encoder_attn = Attention(shape)
         self.encoder_attn_layer_norm = nn.LayerNorm(shape.width)
 
-    def forward(self, tokens: Tensor, layout: Packed, memory: Tensor, context: Packed) -> Tensor:
+    def forward(self, tokens: Tensor, layout: _Layout, memory: Tensor, context: _Layout) -> Tensor:
         read = narrowed(tokens)
         change = self.self_attn(read, layout, read, layout, causal=True)
         tokens = self.self_attn_layer_norm(tokens + self.dropout(change))

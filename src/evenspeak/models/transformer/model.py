@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from evenspeak.models.codec import Codec
 from evenspeak.models.language_model import Example, LanguageModel
 from evenspeak.models.packing import Packed
+from evenspeak.models.transformer._rows import Row
 from evenspeak.models.transformer.cross_entropy import token_losses
 from evenspeak.models.transformer.layers import (
     Architecture,
@@ -91,10 +92,14 @@ class Transformer(LanguageModel):
     def embed(self, ids: Tensor, sparse: bool = False) -> Tensor:
         return F.embedding(ids, self.shared.weight, sparse=sparse) * math.sqrt(self.shape.width)
 
-    def encode(self, embedded: Tensor, context: Packed) -> Tensor:
-        """Return the encoder's vector for each token of the contexts."""
-        placed = embedded + self.encoder.embed_positions(context.positions)
+    def _encoder_input(self, embedded: Tensor, positions: Tensor) -> Tensor:
+        placed = embedded + self.encoder.embed_positions(positions)
         tokens: Tensor = self.dropout(self.encoder.layernorm_embedding(placed))
+        return tokens
+
+    def encode(self, embedded: Tensor, context: Packed | Row) -> Tensor:
+        """Return the encoder's vector for each token of the contexts."""
+        tokens = self._encoder_input(embedded, context.positions)
         for layer in self.encoder.layers:
             tokens = layer(tokens, context)
         return narrowed(tokens)
@@ -130,7 +135,7 @@ class Transformer(LanguageModel):
     def forward(self, examples: Sequence[Example]) -> Tensor:
         logits = self.logits(examples)
         labels = torch.as_tensor(np.concatenate([example.label for example in examples]))
-        return token_losses(logits, labels.to(logits.device).long())
+        return token_losses(logits, labels.to(logits.device, non_blocking=True).long())
 
     def save(self, folder: Path) -> None:
         weights = {f"model.{name}": weight.cpu() for name, weight in self.state_dict().items()}
