@@ -1,6 +1,5 @@
 # Measure and steer gender skew in generated dialogue. README.md says how to run it.
 
-import importlib.util
 import sys
 from pathlib import Path
 
@@ -8,17 +7,15 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# A checkout works without being installed. A wheel has no such folder, nor has a module on GitHub.
-sys.path.insert(0, str(Path(str(workflow.current_basedir), "src")))
-if not importlib.util.find_spec("evenspeak"):
-    sys.exit("These rules need the evenspeak package. Install it with pip, from the same tag.")
-
-from evenspeak.bundle import bundled
+# Not `workflow.basedir`, which is the other workflow's folder when this one is a module.
+ROOT = Path(str(workflow.current_basedir))
+# A checkout works without being installed. In a wheel this folder does not exist.
+sys.path.insert(0, str(ROOT / "src"))
 
 # Only when the user names no config: their study must not inherit the paper's settings.
 if not workflow.config_settings.configfiles and "corpus" not in config:
 
-    configfile: bundled("config/config.yaml")
+    configfile: ROOT / "config" / "config.yaml"
 
 
 report: "workflow/report/workflow.rst"

@@ -58,22 +58,19 @@ def test_a_fault_stops_the_run_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-REPEATS = [
-    (
-        "training:\n  learning_rate: 3.1e-7\nseeds: [0]\ntraining:\n  clip: 1\n",
-        "line 4",
-        "training",
-    ),
-    ("models:\n  a: {cda: true}\n  b: {}\n  'a': {}\n", "line 4", "models.a"),
-    ("\ufeffa: 1\r\nb: [{c: 1, c: 1}]\r\n", "line 2", "b.0.c"),
-    ('{\n\t"training": {\n\t\t"clip":1,\n\t\t"\\u0063lip":2}}', "line 4", "training.clip"),
-]
+REPEATS = {
+    "training:\n  clip: 0\nseeds: [0]\ntraining:\n  clip: 1\n": "'training' is repeated on line 4",
+    "models:\n  a: {cda: true}\n  b: {}\n  'a': {}\n": "'models.a' is repeated on line 4.* line 2",
+    "\ufeffa: 1\r\nb: [{c: 1, c: 1}]\r\n": "'b.0.c' is repeated on line 2",
+    '{\n\t"training": {\n\t\t"clip":1,\n\t\t"\\u0063lip"\n:2}}': "'training.clip' is repeated",
+    '{"a": [[], {"b": 1, "b": 1}], "b": 2}': "'a.1.b' is repeated",
+}
 
 
-@pytest.mark.parametrize(("text", "line", "key"), REPEATS)
-def test_evenspeak_run_refuses_a_repeated_key_by_name(tmp_path, text, line, key):
-    (config := tmp_path / "mine.yaml").write_bytes(text.encode())
-    with pytest.raises(InputError, match=f"mine.yaml, {line}: the key '{key}' is repeated"):
+@pytest.mark.parametrize(("text", "message"), REPEATS.items())
+def test_evenspeak_run_refuses_a_repeated_key_by_name(tmp_path, text, message):
+    (config := tmp_path / "mine").write_bytes(text.encode())
+    with pytest.raises(InputError, match=f"mine: the key {message}"):
         snakemake_command(config)
 
 

@@ -6,7 +6,7 @@ if study.corpus_sources:
 
     module smoke_study:
         snakefile:
-            workflow.current_basedir.join("../../Snakefile")
+            str(bundled("Snakefile"))
         config:
             smoke_config(study)
 
