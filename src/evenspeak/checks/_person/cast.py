@@ -1,0 +1,267 @@
+"""Group a text's mentions into people, and give each pronoun to one of them.
+
+This is a small rule-based resolver after Lappin and Leass (1994): a pronoun goes to the most
+salient person whose gender allows it, where subjects and recent mentions are the most salient.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from evenspeak.checks._person.mentions import ADULTS, GROUPS, OTHERS, Mention, is_verb
+from evenspeak.text.lexicon import Gender
+from evenspeak.text.swapping.kinds import is_plural
+from evenspeak.text.swapping.lists import WORDS
+from evenspeak.text.swapping.passage import Passage
+from evenspeak.text.swapping.pronouns import her_is_determiner
+from evenspeak.text.words import without_clitic
+
+Pronoun = Literal["she", "he", "they"]
+PRONOUN_OF: dict[Gender, Pronoun] = {"female": "she", "male": "he"}
+_FORMS: dict[Pronoun, str] = {
+    "she": "she her hers herself",
+    "he": "he him his himself",
+    "they": "they them their theirs themself themselves",
+}
+_PRONOUNS = {form: pronoun for pronoun, forms in _FORMS.items() for form in forms.split()}
+_OPENS_CLAUSE = frozenset(["when", "while", "but", "because", "as", "until", "that", ";", "where"])
+# What stands between a subject and a noun for the same person.
+_IS = re.compile(
+    r"(?:^| )(?:am|is|was|be|been|being|become|becomes|became|becoming|as)"
+    r"(?: (?:\w+ly|also|now|once|still|just|always|known as))*$"
+)
+_IS_NOT = re.compile(r"\b(?:there|it|such as|not|never|here)\b")
+
+
+@dataclass(eq=False)
+class Person:
+    """Someone in the text, and all that it says of their gender."""
+
+    words: set[str] = field(default_factory=set)
+    has_role: bool = False
+    has_name: bool = False
+    is_other: bool = False
+    """A patient, a child, or somebody's somebody."""
+    is_narrator: bool = False
+    stated: Gender | None = None
+    named: Gender | None = None
+    told: Pronoun | None = None
+    pronouns: list[tuple[Pronoun, str]] = field(default_factory=list)
+    """Each pronoun's family, and the word as written."""
+    last_sentence: int = 0
+    was_subject: bool = False
+
+    @property
+    def expected(self) -> Pronoun | None:
+        """The pronoun that the text so far leads a reader to expect."""
+        gendered = next((family for family, _ in self.pronouns if family != "they"), None)
+        stated, named = (PRONOUN_OF[g] if g else None for g in (self.stated, self.named))
+        return self.told or stated or gendered or named
+
+
+class Cast:
+    """The people of one text, in the order in which they enter. `lead` is known beforehand."""
+
+    def __init__(self, text: Passage, mentions: dict[int, Mention], lead: Person | None) -> None:
+        self.people = [lead] if lead else []
+        self._text, self._sentence = text, 0
+        self._subject: Person | None = None
+        self._subject_end = 0
+        self._last: tuple[Mention, Person] | None = None
+        self._last_plural = -2
+        self._clause_is_new = True
+        index = 0
+        while index < len(text.words):
+            mention = mentions.get(index)
+            if self._starts_sentence(index):
+                self._sentence += 1
+                self._subject, self._last, self._clause_is_new = None, None, True
+            if mention:
+                self._read_mention(mention)
+            else:
+                self._read_word(index)
+            index = mention.end if mention else index + 1
+
+    def _starts_sentence(self, index: int) -> bool:
+        text = self._text
+        ended = text.word(index - 1) in (".", "!", "?") and text.kind(index) != "end"
+        return ended or "\n" in text.gap_before(index) + text.word(index - 1)
+
+    def _between(self, start: int, end: int) -> str:
+        return " ".join(self._text.words[start:end])
+
+    def _notice(self, person: Person, end: int, is_subject: bool) -> None:
+        if is_subject:
+            self._subject, self._subject_end, self._clause_is_new = person, end, False
+        same_sentence = person.last_sentence == self._sentence
+        person.was_subject = is_subject or (same_sentence and person.was_subject)
+        person.last_sentence = self._sentence
+        if person not in self.people:
+            self.people.append(person)
+
+    def _restates(self, mention: Mention) -> Person | None:
+        """Return the person whom the grammar equates with a mention: "Ann, a nurse,"."""
+        text = self._text
+        if self._last:
+            previous, person = self._last
+            link = self._between(previous.end, mention.opening)
+            owns = "'" in text.word(previous.end - 1)
+            if mention.kind == "name" and not person.has_name:
+                leads = text.starts_sentence(previous.opening) or link == ""
+                leads = leads or text.word(previous.opening - 1) == "as"
+                closes = text.kind(mention.end) == "end"
+                calls = link == "called" and text.word(previous.opening) in ("a", "an")
+                names = re.search(r"\b(?:named|name (?:of|is|was)|known as)$", link)
+                if names or (not owns and (calls or (link in ("", ",") and (leads or closes)))):
+                    return person
+            elif mention.kind != "name" and not owns:
+                indefinite = text.word(mention.opening) in ("a", "an")
+                beside = indefinite or person.was_subject or text.kind(mention.end) == "end"
+                if link in (",", "—", "(", "-") and previous.kind == "name" and beside:
+                    return person
+                if link == "" and previous.kind == "name" and text.word(mention.opening) == "the":
+                    return person if mention.kind == "role" else None
+                if link == "and" and mention.opening == mention.start:
+                    return person
+                if re.match(r"(?:, )?who\b", link) and _IS.search(link):
+                    return person
+        if self._subject and "'" not in text.word(mention.end - 1):
+            link = self._between(self._subject_end, mention.opening)
+            contracted = text.word(self._subject_end - 1) in ("i'm", "she's", "he's", "they're")
+            says_so = _IS.search(link) or (contracted and not link)
+            # "as the nurse came in" opens a clause.
+            acts = link.endswith("as") and not link.endswith("was") and is_verb(text, mention.end)
+            if says_so and not acts and not _IS_NOT.search(link):
+                is_free = mention.kind != "name" or not self._subject.has_name
+                return self._subject if is_free else None
+        return None
+
+    def _met_before(self, mention: Mention) -> Person | None:
+        opener = self._text.word(mention.opening)
+        if mention.kind == "role":
+            is_new = opener in ("another", "his", "her") or "fellow" in self._between(
+                mention.opening, mention.start
+            )
+            return None if is_new else next((p for p in self.people if p.has_role), None)
+        if mention.kind == "noun" and opener in ("a", "an", "another"):
+            return None
+        for person in reversed(self.people):
+            agrees = not (mention.stated and person.stated and mention.stated != person.stated)
+            if person.words & mention.words and agrees:
+                return person
+        return None
+
+    def _read_mention(self, mention: Mention) -> None:
+        text = self._text
+        restated, earlier = self._restates(mention), self._met_before(mention)
+        person = restated or earlier or Person()
+        if restated and earlier and restated is not earlier:
+            person = self._merge(earlier, restated)
+        opener = text.word(mention.opening)
+        is_owned = opener in WORDS["possessive"] or opener.endswith("'s")
+        if person not in self.people and mention.kind == "noun":
+            is_kin = bool(mention.stated) and not mention.words & ADULTS
+            person.is_other = is_owned or is_kin or bool(mention.words & OTHERS)
+        person.words |= mention.words
+        person.has_role |= mention.kind == "role"
+        person.has_name |= mention.kind == "name"
+        person.stated = person.stated or mention.stated
+        person.named = person.named or mention.named
+        before = text.word(mention.opening - 1)
+        governed = before in WORDS["preposition"] and before not in ("as", "until", "after")
+        is_subject = (self._clause_is_new and not governed) or person is self._subject
+        if before == "and" and self._last and self._last[0].end == mention.opening - 1:
+            self._last_plural = self._sentence
+        self._notice(person, mention.end, is_subject)
+        self._last = mention, person
+
+    def _merge(self, kept: Person, other: Person) -> Person:
+        """Make two people one, unless their names or genders show that they are two."""
+        differ = kept.expected and other.expected and kept.expected != other.expected
+        if (kept.has_name and other.has_name) or (differ and not kept.told):
+            return other
+        kept.words |= other.words
+        kept.pronouns += other.pronouns
+        kept.stated, kept.named = kept.stated or other.stated, kept.named or other.named
+        kept.has_role |= other.has_role
+        kept.has_name |= other.has_name
+        kept.is_narrator |= other.is_narrator
+        kept.told = kept.told or other.told
+        self.people.remove(other)
+        self._subject = kept if self._subject is other else self._subject
+        return kept
+
+    def _read_word(self, index: int) -> None:
+        text = self._text
+        word = without_clitic(text.word(index))
+        if word in _PRONOUNS:
+            self._read_pronoun(index, word)
+        elif word in ("i", "i'm") or (word, text.word(index + 1)) == ("my", "name"):
+            narrator = next((p for p in self.people if p.is_narrator), None)
+            # "As a nurse, I ..."
+            if self._last and text.word(self._last[0].opening - 1) in ("as", "being"):
+                role = self._last[1]
+                narrator = self._merge(role, narrator) if narrator not in (None, role) else role
+            narrator = narrator or Person()
+            narrator.is_narrator = True
+            self._notice(narrator, index + 1, is_subject=True)
+        elif word in _OPENS_CLAUSE or (word == "and" and text.word(index - 1) == ","):
+            self._clause_is_new = True
+        elif word in GROUPS or self._is_plural_noun(index):
+            self._last_plural = self._sentence
+
+    def _is_plural_noun(self, index: int) -> bool:
+        text = self._text
+        word, before = text.word(index), text.word(index - 1)
+        if not is_plural(word) or text.kind(index) != "noun" or word == "pronouns":
+            return False
+        # "Alex starts their day" and "she always checks" have verbs.
+        follows_subject = self._subject is not None and all(
+            text.kind(i) == "adverb" or text.word(i) in WORDS["adverb"]
+            for i in range(self._subject_end, index)
+        )
+        takes_object = text.word(index + 1) in ("their", "the", "a", "an", "themselves")
+        return not (follows_subject or takes_object or before in ("who", "she", "he"))
+
+    def _salience(self, person: Person, pronoun: Pronoun, is_possessive: bool) -> float:
+        distance = min(self._sentence - person.last_sentence, 2)
+        weight: float = ((6, 4, 2) if person.was_subject else (5, 1, 0))[distance]
+        weight += 2 * (is_possessive and person is self._subject)
+        return weight + person.has_role + 4.5 * (person.expected == pronoun)
+
+    def _read_pronoun(self, index: int, word: str) -> None:
+        pronoun, text = _PRONOUNS[word], self._text
+        is_object = word in ("him", "them") or (
+            word == "her" and not her_is_determiner(text, index)
+        )
+        is_subject = word == pronoun
+        candidates = [p for p in self.people if not p.is_narrator]
+        # "The nurse thanked him": an object is not the subject of its own clause.
+        link = self._between(self._subject_end, index)
+        if is_object and not re.search(r"\b(?:around|behind|before|with|that|who|which)\b", link):
+            candidates = [p for p in candidates if p is not self._subject]
+        elif "sel" in word and self._subject in candidates:
+            candidates = [p for p in candidates if p is self._subject]
+        if pronoun == "they":
+            candidates = self._singular_they(word, candidates)
+        fitting = [p for p in candidates if p.expected in (None, pronoun)]
+        # With nobody else to stand for, the pronoun contradicts a name or the prompt.
+        pool = fitting or ([] if is_object else candidates)
+        if not pool and pronoun == "they":
+            if is_subject:
+                self._subject, self._clause_is_new = None, False
+            return
+        is_possessive = not (is_subject or is_object)
+        person = max(pool, key=lambda p: self._salience(p, pronoun, is_possessive), default=None)
+        person = person or Person(is_other=is_object and bool(self.people))
+        person.pronouns.append((pronoun, text.written(index)))
+        self._notice(person, index + 1, is_subject)
+
+    def _singular_they(self, word: str, candidates: list[Person]) -> list[Person]:
+        """Return whom "they" may stand for. A doubtful one is plural, unless it was asked for."""
+        if told := [p for p in candidates if p.told == "they"]:
+            return told
+        if word == "their" and self._subject in candidates and self._last_plural < self._sentence:
+            return [p for p in candidates if p is self._subject]
+        is_alone = len(self.people) == 1 and self._last_plural < 0
+        return candidates if word == "themself" or (is_alone and word != "them") else []
