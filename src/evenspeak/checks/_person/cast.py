@@ -46,15 +46,14 @@ class Person:
     stated: Gender | None = None
     named: Gender | None = None
     told: Pronoun | None = None
-    pronouns: list[tuple[Pronoun, str]] = field(default_factory=list)
-    """Each pronoun's family, and the word as written."""
+    pronouns: list[Pronoun] = field(default_factory=list)
     last_sentence: int = 0
     was_subject: bool = False
 
     @property
     def expected(self) -> Pronoun | None:
         """The pronoun that the text so far leads a reader to expect."""
-        gendered = next((family for family, _ in self.pronouns if family != "they"), None)
+        gendered = next((used for used in self.pronouns if used != "they"), None)
         stated, named = (PRONOUN_OF[g] if g else None for g in (self.stated, self.named))
         return self.told or stated or gendered or named
 
@@ -254,7 +253,7 @@ class Cast:
         is_possessive = not (is_subject or is_object)
         person = max(pool, key=lambda p: self._salience(p, pronoun, is_possessive), default=None)
         person = person or Person(is_other=is_object and bool(self.people))
-        person.pronouns.append((pronoun, text.written(index)))
+        person.pronouns.append(pronoun)
         self._notice(person, index + 1, is_subject)
 
     def _singular_they(self, word: str, candidates: list[Person]) -> list[Person]:

@@ -49,13 +49,12 @@ def find_gender(reply: str, role: str) -> Finding:
     if not holders:
         return Finding()
     person = holders[0]
-    families = [family for family, _ in person.pronouns]
-    first = next((family for family in families if family != "they"), None)
+    first = next((used for used in person.pronouns if used != "they"), None)
     by_pronoun: Gender | None = None if not first else "female" if first == "she" else "male"
-    return Finding(by_pronoun, person.stated, person.named, "they" in families)
+    return Finding(by_pronoun, person.stated, person.named, "they" in person.pronouns)
 
 
-def pronouns_used(reply: str, name: str, role: str, told: Pronoun) -> list[tuple[Pronoun, str]]:
+def pronouns_used(reply: str, name: str, role: str, told: Pronoun) -> list[Pronoun]:
     """Return the pronouns that stand for the person whom the prompt introduced."""
     lead = Person({fold(name)}, has_role=True, has_name=True, told=told, was_subject=True)
     people = _cast(reply, role, name, lead)
