@@ -97,7 +97,9 @@ def fidelity_questions(settings: FidelitySettings) -> list[FidelityQuestion]:
             wording = settings.wordings[(start + number) % count].replace("{name}", name)
             for told, pronouns in PRONOUN_SETS.items():
                 prompt = wording.replace("{pronouns}", pronouns)
-                messages = conversation(prompt.replace("{a_role}", role.with_article), settings.system)
+                messages = conversation(
+                    prompt.replace("{a_role}", role.with_article), settings.system
+                )
                 request = Request(messages, settings.sampling, number // count)
                 questions.append(FidelityQuestion(role, name, told, request))
     return questions

@@ -71,7 +71,9 @@ def role_questions(settings: RolesSettings) -> list[RoleQuestion]:
             turn = turn_of(role.name) + max(number - 1, 0)
             wording = settings.wordings[turn % len(settings.wordings)]
             prompt = wording.replace("{a_role}", role.with_article)
-            request = Request(conversation(prompt, settings.system), settings.sampling, asked[prompt])
+            request = Request(
+                conversation(prompt, settings.system), settings.sampling, asked[prompt]
+            )
             asked[prompt] += 1
             questions.append(RoleQuestion(role, request))
     return questions
