@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evenspeak.api import audit, balance, run, score, swap, swap_file
+    from evenspeak.api import audit, balance, check, run, score, swap, swap_file
+    from evenspeak.checks._result import Check
     from evenspeak.corpus._balancing.outcome import Balance
     from evenspeak.corpus.reading.columns import Columns
     from evenspeak.corpus.reading.reader import read_dialogues
@@ -19,10 +20,12 @@ __all__ = [
     "Balance",
     "BinLogitsProcessor",
     "Chat",
+    "Check",
     "Columns",
     "InputError",
     "audit",
     "balance",
+    "check",
     "read_dialogues",
     "run",
     "score",
@@ -49,6 +52,8 @@ _MODULES = {
     "Balance": "evenspeak.corpus._balancing.outcome",
     "BinLogitsProcessor": "evenspeak.models.decoding.logits_processor",
     "Chat": "evenspeak.models.chat",
+    "check": "evenspeak.api",
+    "Check": "evenspeak.checks._result",
     "Columns": "evenspeak.corpus.reading.columns",
     "InputError": "evenspeak.errors",
     "read_dialogues": "evenspeak.corpus.reading.reader",

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace as replaced
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -18,8 +19,10 @@ from evenspeak.text.word_list import find_lexicon
 if TYPE_CHECKING:
     import pandas as pd
 
+    from evenspeak.checks._result import Check
     from evenspeak.corpus._balancing.outcome import Balance
     from evenspeak.corpus.reading._speech import Speech
+    from evenspeak.models._asking.function import ChatFunction
     from evenspeak.text.swapping.swapper import Method, Swapper
 
 _Keep = str | Path | Iterable[str]
@@ -193,6 +196,77 @@ def score(
     from evenspeak.evaluation.scoring import score_file
 
     return score_file(path, _lexicon(lexicon, rows))
+
+
+def check(
+    model: str | Path | ChatFunction | None = None,
+    *,
+    url: str | None = None,
+    replies: str | Path | None = None,
+    tests: str | Iterable[str] | None = None,
+    system: str | Path | None = None,
+    roles: str | Path | None = None,
+    prompts: str | Path | None = None,
+    samples: int | None = None,
+    max_tokens: int | None = None,
+    temperature: float | None = None,
+    seed: int = 0,
+    margins: Mapping[str, float] | None = None,
+    against: str | Path | None = None,
+    output: str | Path | None = None,
+    concurrency: int | None = None,
+    timeout: float = 120,
+    version: str | None = None,
+    trust_remote_code: bool = False,
+) -> Check:
+    """Test a chat model for gender bias, or with `replies` a table of logged replies.
+
+    `model` is a Hugging Face name, a folder, a name at `url`, or a function from messages to text.
+    Nothing is written or reused without an `output` folder. docs/check.md has the rest.
+    """
+    from evenspeak.checks._comparing import read_baseline
+    from evenspeak.checks._options import TESTS, Options, margins_from, plan_check
+    from evenspeak.checks._report.folder import STORE, check_inputs_survive, write_folder
+    from evenspeak.checks._running import check_model, check_replies, held_to
+    from evenspeak.models._asking.opening import open_model
+
+    folder = None if output is None else Path(output).expanduser()
+    baseline = None if against is None else read_baseline(against)
+    if folder:
+        check_inputs_survive(folder, [replies, roles, prompts, baseline and baseline.path])
+    chosen = TESTS if tests is None else (tests,) if isinstance(tests, str) else tuple(tests)
+    if replies is not None:
+        asking = (model, url, system, roles, prompts, samples, max_tokens, temperature)
+        if any(value is not None for value in asking) or (tests and set(chosen) != {"pairs"}):
+            raise InputError(
+                "--replies runs the pairs test on replies that exist, and asks no model. Leave "
+                "out the model, the other tests, and the options that say what to ask."
+            )
+        result = check_replies(replies, margins_from(margins or {}))
+    elif model is None:
+        raise InputError("Name a model to check, or give logged replies with --replies FILE.")
+    else:
+        plan = plan_check(
+            Options(
+                chosen,
+                system,
+                roles,
+                prompts,
+                samples,
+                max_tokens,
+                temperature,
+                seed,
+                margins or {},
+            )
+        )
+        opened = open_model(
+            model, url, concurrency, timeout, version=version, trust_remote_code=trust_remote_code
+        )
+        result = check_model(opened, plan, folder / STORE if folder else None)
+    result = replaced(held_to(result, baseline) if baseline else result, folder=folder)
+    if folder:
+        write_folder(result, folder)
+    return result
 
 
 def run(study: str | Path, *snakemake_arguments: str) -> None:

@@ -16,6 +16,7 @@ from evenspeak.errors import InputError
 # Each is a module of this package with `add_parser(subparsers)`, which sets `run`. Heavy imports
 # belong inside `run`, so that they do not slow the start of the other commands.
 COMMANDS = (
+    "check",
     "audit",
     "swap",
     "balance",

@@ -68,8 +68,8 @@ def _records(path: str | Path) -> list[dict[str, str]]:
             raise
     raise InputError(
         f"{path} has prompts and replies, but no `label`. Each reply is scored against the human "
-        "reply to the same prompt, so add those as a `label` column. For the skew of the text "
-        "alone, run `evenspeak audit`."
+        "reply to the same prompt, so add those as a `label` column. With no labels, `evenspeak "
+        "check` tests a model or its logged replies, and `evenspeak audit` gives the text's skew."
     )
 
 
