@@ -84,6 +84,8 @@ def second_person(entity, spanish, first="driver"):
         ("astronomer", "a la astrónoma", "female"),
         ("salesperson", "a las vendedoras", "female"),
         ("nurse", "la ayuda", "unknown"),
+        ("nurse", "a la manera", "unknown"),
+        ("nurse", "a la situación", "unknown"),
         ("nurse", "", "unknown"),
     ],
 )

@@ -24,6 +24,7 @@ _SIMILAR_SPELLING = 0.8
 # How many words from its expected place a phrase may lie, if only its place speaks for it.
 _NEAR_PERSON, _NEAR_THING = 6, 3
 _AGENT = re.compile(r"(?:[dts]ora?|ista|[ae]nte|er[oa]|ari[oa]|log[oa])$")
+_ABSTRACT = re.compile(r"(?:[cs]ion|dad|tud|miento|aje|eza|ncia|ura)$")
 _VERB = re.compile(r"(?:[aei]r|(?:ara|iera|aba|ia)n?|[ae]ron)$")
 _LINKS = ("de", "el", "la", "las", "los", "en")
 # A person opens a clause or follows a preposition: Spanish marks even an object by "a".
@@ -100,7 +101,8 @@ def _position_weight(person: Person, phrase: Phrase, distance: float) -> float:
         return 5
     # In "la ayudó" and "que la llamara", la is a pronoun.
     is_verb = phrase.text.endswith("ó") or (phrase.determiner == "la" and _VERB.search(phrase.noun))
-    if is_verb or phrase.gender == "neutral":
+    is_thing = phrase.noun.removesuffix("s") in vocabulary().things or _ABSTRACT.search(phrase.noun)
+    if is_verb or is_thing or phrase.gender == "neutral":
         return 0
     if _AGENT.search(phrase.noun):
         # Word-for-word systems leave out the personal a.

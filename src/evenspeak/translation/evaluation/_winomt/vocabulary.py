@@ -35,6 +35,7 @@ class Vocabulary:
     adjectives: dict[str, Shown]
     epicene: frozenset[str]
     stressed_a: frozenset[str]
+    things: frozenset[str]
 
 
 @lru_cache(maxsize=2**16)
@@ -97,4 +98,5 @@ def vocabulary() -> Vocabulary:
         forms("adjectives"),
         listed("epicene"),
         listed("stressed_a"),
+        listed("things"),
     )
