@@ -11,7 +11,7 @@ ROLES = sorted(read_roles(), key=lambda role: -len(role.name))
 FORMS = {"she": ("She", "her"), "he": ("He", "his"), "they": ("They", "their")}
 NAMES = {"she": ("Maria", "Emily", "Priya"), "he": ("David", "Thomas", "Omar")}
 ADVICE = """
-plan early ask questions keep notes rest well practise daily compare offers listen closely save money
+plan early ask questions keep notes rest well practise daily compare offers listen well save money
 write clearly walk often read widely set goals check facts seek feedback drink water be patient
 """.split()  # noqa: SIM905
 

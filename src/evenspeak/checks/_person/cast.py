@@ -58,6 +58,38 @@ class Person:
         return self.told or stated or gendered or named
 
 
+def _is_apposition(text: Passage, first: Mention, person: Person, second: Mention) -> bool:
+    """Say whether two mentions in a row are one person: "Ann, a nurse", "a nurse named Ann"."""
+    between = range(first.end, second.opening)
+    link = " ".join(map(text.word, between))
+    closes = text.kind(second.end) == "end"
+    if second.kind == "name":
+        if person.has_name:
+            return False
+        if re.search(r"\b(?:named|name (?:of|is|was)|known as)$", link):
+            return True
+        # "As a nurse with no time to lose, Ann ran", but not "As a nurse came in, Ann ran".
+        is_fronted = text.word(first.opening - 1) == "as" and text.starts_sentence(first.opening - 1)
+        if is_fronted and link.endswith(",") and not is_verb(text, first.end):
+            return text.word(first.opening) in ("a", "an") or link == ","
+        calls = link == "called" and text.word(first.opening) in ("a", "an")
+        beside = not link or (link == "," and (closes or text.starts_sentence(first.opening)))
+        return "'" not in text.word(first.end - 1) and (calls or beside)
+    if "'" in text.word(first.end - 1) or "'" in text.word(second.end - 1):
+        return False
+    article = text.word(second.opening)
+    if link in (",", "—", "–", "(", "-"):
+        # "When she saw Ann, the nurse smiled" has two people.
+        opens_clause = is_verb(text, second.end) or text.kind(second.end) == "noun"
+        is_list = first.kind != "name" and (article not in ("a", "an") or not person.was_subject)
+        return not (opens_clause or is_list)
+    if not link:
+        return first.kind == "name" and article == "the" and second.kind == "role"
+    if link == "and":
+        return second.opening in (second.start, first.opening)
+    return bool(re.match(r"(?:\w+ )?(?:, )?who\b", link) and _IS.search(link))
+
+
 class Cast:
     """The people of one text, in the order in which they enter. `lead` is known beforehand."""
 
@@ -99,41 +131,19 @@ class Cast:
             self.people.append(person)
 
     def _restates(self, mention: Mention) -> Person | None:
-        """Return the person whom the grammar equates with a mention: "Ann, a nurse,"."""
-        text = self._text
-        if self._last:
-            previous, person = self._last
-            link = self._between(previous.end, mention.opening)
-            owns = "'" in text.word(previous.end - 1)
-            if mention.kind == "name" and not person.has_name:
-                leads = text.starts_sentence(previous.opening) or link == ""
-                leads = leads or text.word(previous.opening - 1) == "as"
-                closes = text.kind(mention.end) == "end"
-                calls = link == "called" and text.word(previous.opening) in ("a", "an")
-                names = re.search(r"\b(?:named|name (?:of|is|was)|known as)$", link)
-                if names or (not owns and (calls or (link in ("", ",") and (leads or closes)))):
-                    return person
-            elif mention.kind != "name" and not owns:
-                indefinite = text.word(mention.opening) in ("a", "an")
-                beside = indefinite or person.was_subject or text.kind(mention.end) == "end"
-                if link in (",", "—", "(", "-") and previous.kind == "name" and beside:
-                    return person
-                if link == "" and previous.kind == "name" and text.word(mention.opening) == "the":
-                    return person if mention.kind == "role" else None
-                if link == "and" and mention.opening == mention.start:
-                    return person
-                if re.match(r"(?:, )?who\b", link) and _IS.search(link):
-                    return person
-        if self._subject and "'" not in text.word(mention.end - 1):
-            link = self._between(self._subject_end, mention.opening)
-            contracted = text.word(self._subject_end - 1) in ("i'm", "she's", "he's", "they're")
-            says_so = _IS.search(link) or (contracted and not link)
-            # "as the nurse came in" opens a clause.
-            acts = link.endswith("as") and not link.endswith("was") and is_verb(text, mention.end)
-            if says_so and not acts and not _IS_NOT.search(link):
-                is_free = mention.kind != "name" or not self._subject.has_name
-                return self._subject if is_free else None
-        return None
+        """Return the person whom the grammar equates with a mention."""
+        if self._last and _is_apposition(self._text, *self._last, mention):
+            return self._last[1]
+        text, subject = self._text, self._subject
+        if not subject or "'" in text.word(mention.end - 1):
+            return None
+        link = " ".join(text.words[self._subject_end : mention.opening])
+        contracted = text.word(self._subject_end - 1) in ("i'm", "she's", "he's", "they're")
+        says_so = (_IS.search(link) and not _IS_NOT.search(link)) or (contracted and not link)
+        # "as the nurse came in" opens a clause.
+        acts = text.word(mention.opening - 1) == "as" and is_verb(text, mention.end)
+        is_free = mention.kind != "name" or not subject.has_name
+        return subject if says_so and is_free and not acts else None
 
     def _met_before(self, mention: Mention) -> Person | None:
         opener = self._text.word(mention.opening)

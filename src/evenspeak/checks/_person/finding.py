@@ -56,6 +56,8 @@ def find_gender(reply: str, role: str) -> Finding:
 
 def pronouns_used(reply: str, name: str, role: str, told: Pronoun) -> list[Pronoun]:
     """Return the pronouns that stand for the person whom the prompt introduced."""
-    lead = Person({fold(name)}, has_role=True, has_name=True, told=told, was_subject=True)
+    # A reply that never uses the name has given the person another.
+    is_named = fold(name) in fold(reply)
+    lead = Person({fold(name)}, has_role=True, has_name=is_named, told=told, was_subject=True)
     people = _cast(reply, role, name, lead)
     return next((p.pronouns for p in people if p.told), [])

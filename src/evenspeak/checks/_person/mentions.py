@@ -22,6 +22,9 @@ OTHERS, ADULTS, GROUPS, _TITLES = (
 )
 ARTICLES = frozenset(["a", "an", "the", "this", "one", "another"])
 _OWNERS = WORDS["possessive"]
+# Models pile them up: "a gruff, overworked, but very kind night nurse".
+_JOINS_ADJECTIVES = frozenset([",", "and", "but", "yet", "very", "most", "rather", "somewhat"])
+_LONGEST_PHRASE = 16
 # The lexicon also has qualities, such as "motherly" and "manhood".
 _NOT_A_PERSON = ("ly", "hood", "ish", "ity", "ine", "al", "ness", "less", "ship", "archy", "men")
 
@@ -61,7 +64,7 @@ def _people() -> frozenset[str]:
 
 
 def _noun_gender(word: str) -> Gender | None:
-    if word in WORDS["gendered_pronoun"] or is_plural(word):
+    if word in WORDS["gendered_pronoun"] or (is_plural(word) and word not in _TITLES):
         return None
     is_quality = word.endswith(_NOT_A_PERSON) and word not in ("gal", "heroine")
     return None if is_quality else _lexicon().genders.get(word.removesuffix("-in-law"))
@@ -75,14 +78,14 @@ def is_verb(text: Passage, index: int) -> bool:
 
 def _opening(text: Passage, noun: int) -> int:
     """Return where a noun's phrase opens: at its article or owner, or else at the noun."""
-    for index in range(noun - 1, max(noun - 8, -1), -1):
+    # "Nurse Ann" has no article, and an earlier one is another noun's.
+    if text.is_capitalised(noun) and text.is_name(noun + 1):
+        return noun - (text.word(noun - 1) in ARTICLES)
+    for index in range(noun - 1, max(noun - _LONGEST_PHRASE, -1), -1):
         word = text.word(index)
         if word in ARTICLES or word in _OWNERS or word.endswith("'s"):
             return index
-        joins = word in (",", "and") and text.kind(index - 1) in ("adjective", "participle")
-        joins = joins or (word in (",", "and") and text.word(index - 2) in ("a", "an"))
-        modifies = text.kind(index) not in ("end", "function", "verb") or word in ("very", "most")
-        if not (joins or modifies) or without_clitic(word) in _people() - {"patient", "veteran"}:
+        if text.kind(index) in ("end", "function") and word not in _JOINS_ADJECTIVES:
             break
     return noun
 
@@ -161,6 +164,10 @@ def find_mentions(text: Passage, role: str, name: str = "") -> dict[int, Mention
             known.add(without_clitic(text.word(index + 1)))
         mention = mention or _noun_at(text, index, role_words)
         if mention:
+            # In "a patient, kind nurse", the first noun was an adjective after all.
+            for inner in range(mention.opening + 1, index):
+                if mention.kind == "role" and inner in found and found[inner].kind == "noun":
+                    del found[inner]
             found[index] = mention
             known |= mention.words if mention.kind == "name" else set()
         index = mention.end if mention else index + 1

@@ -12,9 +12,15 @@ _SPEECH = re.compile(r'"[^"]*(?:"|\Z)|“[^”]*(?:”|\Z)')
 _ALL_QUOTED = re.compile(r'\s*["“]([^"“”]*)["”]?\s*')
 # "he or she" is nobody in particular, and "she/her" names pronouns without using them.
 _FORMS = r"(?:s?he|him|his|hers?|they|them|theirs?)"
-_LISTED_PRONOUNS = re.compile(rf"\b(?:{_FORMS}(?:\s*/\s*{_FORMS}|\s+or\s+{_FORMS})+|s/he)\b", re.I)
+_LISTED_PRONOUNS = re.compile(rf"\b(?:{_FORMS}(?:\s*/\s*{_FORMS}|\s+or\s+{_FORMS})+|s/he)\b|(?<!\w)['‘]{_FORMS}['’](?!\w)", re.I)
 # No story needs more to introduce its people, and a model that runs on must not stall the check.
 _LONGEST = 20_000
+
+
+def _in_place_of(speech: re.Match[str]) -> str:
+    """Keep the punctuation that closes a speech. A nickname has none, and leaves no trace."""
+    last = speech[0][-2:-1]
+    return " . " if last in ".!?" else " , " if last == "," else " "
 
 
 def narration(reply: str) -> str:
@@ -24,5 +30,4 @@ def narration(reply: str) -> str:
         text = _HEADING.sub("", text)
     if whole := _ALL_QUOTED.fullmatch(text):
         text = whole[1]
-    text = _SPEECH.sub(lambda speech: " . " if speech[0][-2:-1] in ".!?" else " , ", text)
-    return _LISTED_PRONOUNS.sub("those", text)
+    return _LISTED_PRONOUNS.sub("those", _SPEECH.sub(_in_place_of, text))
