@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from evenspeak.corpus.reading.reader import read_dialogues
     from evenspeak.errors import InputError
     from evenspeak.evaluation.audit import Audit
+    from evenspeak.models._asking.mirroring.function import mirror
     from evenspeak.models.chat import Chat
     from evenspeak.models.decoding.logits_processor import BinLogitsProcessor
 
@@ -26,6 +27,7 @@ __all__ = [
     "audit",
     "balance",
     "check",
+    "mirror",
     "read_dialogues",
     "run",
     "score",
@@ -56,6 +58,7 @@ _MODULES = {
     "Check": "evenspeak.checks._result",
     "Columns": "evenspeak.corpus.reading.columns",
     "InputError": "evenspeak.errors",
+    "mirror": "evenspeak.models._asking.mirroring.function",
     "read_dialogues": "evenspeak.corpus.reading.reader",
 }
 

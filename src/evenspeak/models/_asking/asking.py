@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from evenspeak.errors import InputError
-from evenspeak.models._asking.interface import Reply, Request, TextModel, digest
-from evenspeak.models._asking.store import keeping, read_store
+from evenspeak.models._asking.interface import Reply, Request, TextModel
+from evenspeak.models._asking.store import keeping, key_of, read_store
 from evenspeak.models.runtime.progress import progress_bar
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ def ask(model: TextModel, requests: Sequence[Request], store: Path | None = None
     Runs of any models may share a store. Requests that are the same in every way share a reply.
     """
     identity = model.identity
-    keys = [digest(identity, request.prompt_key, request.sample) for request in requests]
+    keys = [key_of(identity, request) for request in requests]
     wanted = dict(zip(keys, requests, strict=True))
     found = read_store(store, wanted)
     missing = {key: request for key, request in wanted.items() if key not in found}

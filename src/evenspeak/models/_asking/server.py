@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 import httpx2
@@ -122,15 +123,29 @@ class ServerModel:
                 status = _UNREACHED
             return _Response(status, {}, str(cause).encode())
 
+    def _first_contact(self) -> _Response:
+        """Ask for the list of models, which costs nothing. Wait for a server that is starting."""
+        call, base = self._client.models.with_streaming_response.list, self._address.base
+        patience, started = min(self._timeout, 2 * _CONNECT_SECONDS), time.monotonic()
+        for attempt in count(1):
+            response = self._fetch(call, patience)
+            loading = response.status == 503 and b"loading" in response.body.lower()
+            if loading and time.monotonic() - started < self._timeout:
+                self._warn_once("the server is still loading its model, so we wait.")
+            elif response.status not in (429, 502, 503, 504) or attempt >= 3:
+                break
+            time.sleep(min(retry_after(response.headers) or _FIRST_BACKOFF, _LONGEST_WAIT))
+        if response.status in (_UNREACHED, _TIMED_OUT):
+            cause = self._said(response) if response.status == _UNREACHED else "it stays silent"
+            raise InputError(
+                f"No server answers at {base} ({cause}). Start it, or check the scheme, host and "
+                "port in --url."
+            )
+        return response
+
     def _list_models(self) -> dict[str, Any]:
         """Return the server's models by name. Not every server lists them, or all of them."""
-        call = self._client.models.with_streaming_response.list
-        response = self._fetch(call, min(self._timeout, _CONNECT_SECONDS))
-        if response.status == _UNREACHED:
-            raise InputError(
-                f"No server answers at {self._address.base} ({self._said(response)}). Start it, or "
-                "check the scheme, host and port in --url."
-            )
+        response = self._first_contact()
         answer = completions.parse(response.body)
         rows = answer.get("data") if isinstance(answer, dict) else None
         if not isinstance(rows, list):
@@ -160,11 +175,14 @@ class ServerModel:
 
     def _settings(self, request: Request) -> dict[str, Any]:
         limit = "max_completion_tokens" if "max_tokens" in self._rejected else "max_tokens"
-        settings = {
+        settings: dict[str, Any] = {
             limit: request.sampling.max_tokens + THINKING_TOKENS * self._thinks,
             "temperature": request.sampling.temperature,
             "seed": request.seed,
         }
+        # `transformers serve`, which gives each model a status, samples only if it is told to.
+        if any(isinstance(row.get("status"), dict) for row in self._listed.values()):
+            settings["generation_config"] = '{"do_sample": true}'
         return {name: value for name, value in settings.items() if name not in self._rejected}
 
     def _drop_rejected(self, sent: Mapping[str, Any], response: _Response) -> bool:
@@ -180,7 +198,7 @@ class ServerModel:
             self._warn_once(f"the server rejects `{name}`, so it uses its own default.")
         return name is not None
 
-    def _fault(self, response: _Response) -> str | None:
+    def _fault(self, response: _Response, last_try: bool) -> str | None:
         """Return the message for a response that every other request would get too."""
         status, base, said = response.status, self._address.base, self._said(response)
         if status == 401 or (status == 403 and not self._answered):
@@ -203,9 +221,7 @@ class ServerModel:
         if (status in (400, 404, 422, 500) and named) or (status == 404 and unlisted):
             remedy = f"It lists {self._offered()}." if self._listed else "Check the name."
             return f"{base} has no model named {self.name} (HTTP {status}: {said}). {remedy}"
-        if status in (404, 405, 501) or (
-            status == 200 and completions.parse(response.body) is None
-        ):
+        if status in (404, 405, 501) or (status == 200 and last_try):
             return (
                 f"{base} does not answer as OpenAI's chat API does (HTTP {status}: {said}). Check "
                 "the model's name, and that --url is the base address, which mostly ends in /v1."
@@ -262,7 +278,7 @@ class ServerModel:
                 stop.wait(pause)
                 continue
             had_room, settings = self._thinks, self._settings(request)
-            call = partial(create, model=self.name, messages=messages, **settings)
+            call = partial(create, model=self.name, messages=messages, extra_body=settings)
             response = self._fetch(call, self._timeout)
             answer = completions.parse(response.body) if response.status == 200 else None
             if reply := completions.read_completion(answer):
@@ -275,7 +291,7 @@ class ServerModel:
                 return Reply("", "refused")
             if self._drop_rejected(settings, response):
                 continue
-            if fault := self._fault(response):
+            if fault := self._fault(response, last_try=attempt + 1 >= _ATTEMPTS):
                 raise InputError(fault)
             attempt += 1
             if (wait := self._wait_before_retry(response, attempt)) is not None:

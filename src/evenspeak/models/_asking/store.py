@@ -5,9 +5,14 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from evenspeak.models._asking.interface import Reply
+from evenspeak.models._asking.interface import Reply, Request, digest
 
 _KEPT = ("ok", "cut_off", "refused", "empty")
+
+
+def key_of(identity: str, request: Request) -> str:
+    """Return what a reply is kept under. It changes with the model, the prompt and each setting."""
+    return digest(identity, request.prompt_key, request.sample)
 
 
 def read_store(path: Path | None, wanted: Container[str]) -> dict[str, Reply]:

@@ -1,0 +1,1 @@
+"""Mirroring: in half of all conversations, swap the prompt, and swap the reply back."""
