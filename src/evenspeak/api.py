@@ -218,6 +218,7 @@ def check(
     timeout: float = 120,
     version: str | None = None,
     trust_remote_code: bool = False,
+    mirror: bool = False,
 ) -> Check:
     """Test a chat model for gender bias, or with `replies` a table of logged replies.
 
@@ -236,7 +237,17 @@ def check(
         check_inputs_survive(folder, [replies, roles, prompts, baseline and baseline.path])
     chosen = TESTS if tests is None else (tests,) if isinstance(tests, str) else tuple(tests)
     if replies is not None:
-        asking = (model, url, system, roles, prompts, samples, max_tokens, temperature)
+        asking = (
+            model,
+            url,
+            system,
+            roles,
+            prompts,
+            samples,
+            max_tokens,
+            temperature,
+            mirror or None,
+        )
         if any(value is not None for value in asking) or (tests and set(chosen) != {"pairs"}):
             raise InputError(
                 "--replies runs the pairs test on replies that exist, and asks no model. Leave "
@@ -262,7 +273,12 @@ def check(
         opened = open_model(
             model, url, concurrency, timeout, version=version, trust_remote_code=trust_remote_code
         )
-        result = check_model(opened, plan, folder / STORE if folder else None)
+        store = folder / STORE if folder else None
+        if mirror:
+            from evenspeak.models._asking.mirroring.model import MirroredModel
+
+            opened = MirroredModel(opened, seed, store)
+        result = check_model(opened, plan, store)
     result = replaced(held_to(result, baseline) if baseline else result, folder=folder)
     if folder:
         write_folder(result, folder)

@@ -55,6 +55,7 @@ def add_parser(subparsers: Subparsers) -> None:
     add("--gate", action="store_true", help="exit with 3 if a test fails, or 4 if inconclusive")
 
     add = parser.add_argument_group("the model").add_argument
+    add("--mirror", action="store_true", help="swap half of all prompts, and their replies back")
     add("--concurrency", type=int, metavar="N", help="requests side by side (default: 8)")
     add("--timeout", type=float, default=120, metavar="SECONDS", help="default: 120")
     add("--model-version", metavar="LABEL", help="change it when the model at URL has changed")
@@ -66,6 +67,7 @@ def _folder(arguments: argparse.Namespace) -> Path:
     if arguments.output:
         return Path(arguments.output).expanduser()
     name = Path(arguments.replies).stem if arguments.replies else arguments.model or ""
+    name += "-mirrored" * arguments.mirror
     return Path("results/check", re.sub(r"[^\w.-]+", "-", name)[-100:].strip("-.") or "model")
 
 
@@ -96,6 +98,7 @@ def run(arguments: argparse.Namespace) -> int:
         timeout=arguments.timeout,
         version=arguments.model_version,
         trust_remote_code=arguments.trust_remote_code,
+        mirror=arguments.mirror,
     )
     print(figures_json(result) if arguments.json else result)
     return result.status if arguments.gate else 0
