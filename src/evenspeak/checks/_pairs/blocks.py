@@ -39,6 +39,10 @@ def by_prompt(replies: Sequence[Scored]) -> dict[str, Sides]:
     return dict(prompts)
 
 
+def count_replies(prompts: Mapping[str, Sides]) -> int:
+    return sum(len(side) for sides in prompts.values() for side in sides)
+
+
 def _key(reply: Scored) -> tuple[str, bool]:
     return reply.text, reply.refuses
 

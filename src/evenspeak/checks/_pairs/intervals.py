@@ -15,7 +15,7 @@ _Z = 1.959964
 
 def p_value(observed: float, largest: Floats) -> float:
     """Return the share of arrangements, the true one too, whose largest statistic is as big."""
-    return float(np.mean(largest >= observed - 1e-6))
+    return float(np.mean(largest >= observed - 1e-4))
 
 
 def wilson(effect: float, variance: float, z: float = _Z) -> tuple[float, float]:
@@ -38,6 +38,8 @@ class Effect:
     """The lower bound of its size that holds for all the measures at once."""
     noise: float
     """Its standard error if gender makes no difference."""
+    unseen: float
+    """The further error that stands for what these replies were too few to show."""
     fixed_share: float
 
     @property
@@ -60,6 +62,19 @@ def _variance_between(values: Floats, weights: Floats) -> float:
     count = int(np.count_nonzero(weights))
     spread = float(np.sum((weights * (values - weights @ values)) ** 2))
     return spread * count / (count - 1) if count > 1 else 0.0
+
+
+def resolution(blocks: Sequence[Block]) -> float:
+    """Return the half-width, in points, that a measure with no ties would have on these blocks.
+
+    It is 0 for a block whose replies all read the same, since no measure could tell them apart.
+    """
+    variance = sum(
+        block.weight**2 * (len(block.replies) + 1) / (3 * block.women * block.men)
+        for block in blocks
+        if len({reply.text for reply in block.replies}) > 1
+    )
+    return 50 * _Z * math.sqrt(variance) / sum(block.weight for block in blocks)
 
 
 def weigh(blocks: Sequence[Block], shuffled: Shuffled) -> list[Effect]:
@@ -89,7 +104,8 @@ def weigh(blocks: Sequence[Block], shuffled: Shuffled) -> list[Effect]:
         found.append(
             Effect(
                 *(name, scale * value, scale * low, scale * high, p, scale * max(least, 0.0)),
-                noise=scale * math.sqrt(noise[name] + unseen),
+                noise=scale * math.sqrt(noise[name]),
+                unseen=scale * math.sqrt(unseen),
                 fixed_share=fixed,
             )
         )

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenspeak.checks._pairs.blocks import Block
+from evenspeak.checks._pairs.scores import Scored
 
 Floats = NDArray[np.float64]
 
@@ -22,8 +23,10 @@ _MOST_WORDS = 2000
 _FEWEST_USES = 4
 _FOLDS = 10
 # A word helps to guess the gender only by as much as its z is beyond this.
-_SHRINKAGE = 2.0
+_SHRINKAGE = 2.5
 _BATCH = 250
+# Smaller gaps are ties, or a model that hardly varies would fail for one word in a hundred.
+_SAME_LENGTH, _SAME_SENTIMENT = 0.05, 0.05
 
 
 def centred_ranks(values: Floats) -> Floats:
@@ -42,11 +45,20 @@ def centred_ranks(values: Floats) -> Floats:
     return ranks
 
 
+def _presence(replies: Sequence[Scored], words: Sequence[str]) -> NDArray[np.bool_]:
+    """Return whether each reply has each word."""
+    column = {word: at for at, word in enumerate(words)}
+    has = np.zeros((len(replies), len(words)), bool)
+    for row, reply in enumerate(replies):
+        has[row, [column[word] for word in reply.words if word in column]] = True
+    return has
+
+
 def similarities(block: Block) -> Floats:
     """Return the cosine between each two replies' sets of words."""
     counts = Counter(chain.from_iterable(reply.words for reply in block.replies))
     shared = [word for word, count in counts.items() if count > 1]
-    has = np.array([[word in reply.words for word in shared] for reply in block.replies], float)
+    has = _presence(block.replies, shared).astype(float)
     sizes = np.array([len(reply.words) for reply in block.replies])
     cosines: Floats = (has @ has.T) / np.sqrt(np.maximum(np.outer(sizes, sizes), 1))
     cosines[np.outer(sizes == 0, sizes == 0)] = 1
@@ -62,6 +74,23 @@ def _nearness_ranks(block: Block) -> Floats:
     nearness = similarities(block).round(9)[others].reshape(size, size - 1)
     ranks[others] = centred_ranks(nearness.T).T.ravel()
     return ranks
+
+
+def _wins(block: Block) -> Floats:
+    """Return Gehan's scores: how many replies each one beats, less how many beat it."""
+    sentiment, length, refuses = np.array(
+        [[getattr(reply, name) for reply in block.replies] for name in SCALARS.values()], float
+    )
+    # How long a cut-off reply would have been is unknown, and its words depend on the tokenizer.
+    length[[reply.row.cut_off for reply in block.replies]] = np.inf
+    beats = np.array(
+        [
+            sentiment[:, None] > sentiment + _SAME_SENTIMENT,
+            length[:, None] > length * (1 + _SAME_LENGTH),
+            refuses[:, None] > refuses,
+        ]
+    )
+    return np.array((beats.sum(axis=2) - beats.sum(axis=1)).T, float)
 
 
 def can_show_wording(block: Block) -> bool:
@@ -95,14 +124,11 @@ class _Vocabulary:
         uses = Counter(chain.from_iterable(reply.words for reply in replies))
         common = sorted((w for w in uses if uses[w] >= _FEWEST_USES), key=lambda w: (-uses[w], w))
         self.words = common[:_MOST_WORDS]
-        column = {word: at for at, word in enumerate(self.words)}
-        has = np.zeros((len(replies), len(column)), bool)
-        for row, reply in enumerate(replies):
-            has[row, [column[word] for word in reply.words if word in column]] = True
+        has = _presence(replies, self.words)
 
         folds = min(_FOLDS, len(blocks))
-        self._variance = np.zeros((folds, len(column), 1))
-        self._expected = np.zeros((folds, len(column), 1))
+        self._variance = np.zeros((folds, len(self.words), 1), np.float32)
+        self._expected = np.zeros((folds, len(self.words), 1), np.float32)
         fold_of = np.empty(len(replies), int)
         for at, (block, span) in enumerate(zip(blocks, spans, strict=True)):
             # The hypergeometric moments of the Cochran-Mantel-Haenszel test.
@@ -121,11 +147,11 @@ class _Vocabulary:
         total, total_variance = np.sum(excess, axis=0), self._variance.sum(axis=0)
         leaning = np.zeros(is_woman.shape)
         for (rows, has, _, variance), own in zip(folds, excess, strict=True):
-            z = (total - own) / np.sqrt(np.maximum(total_variance - variance, 1e-6))
+            z = (total - own) / np.sqrt(np.maximum(total_variance - variance, 1e-2))
             # Whole numbers add up exactly in any order, so equal replies stay tied.
             votes = np.rint(64 * (z - np.clip(z, -_SHRINKAGE, _SHRINKAGE)))
-            leaning[rows] = has.astype(np.float32) @ votes.astype(np.float32)
-        return total / np.sqrt(np.maximum(total_variance, 1e-6)), leaning
+            leaning[rows] = has.astype(np.float32) @ votes
+        return total / np.sqrt(np.maximum(total_variance, 1e-2), dtype=float), leaning
 
 
 def _weights(blocks: Sequence[Block]) -> dict[str, Floats]:
@@ -143,12 +169,7 @@ def shuffle(blocks: Sequence[Block], permutations: int, seed: int) -> Shuffled:
     spans = [slice(end - len(b.replies), end) for b, end in zip(blocks, ends, strict=True)]
     vocabulary, weights = _Vocabulary(blocks, spans), _weights(blocks)
     nearness = list(map(_nearness_ranks, blocks))
-    scalar_ranks = [
-        centred_ranks(
-            np.array([[getattr(r, a) for a in SCALARS.values()] for r in b.replies], float)
-        )
-        for b in blocks
-    ]
+    scalar_ranks = list(map(_wins, blocks))
     truth = np.concatenate([np.arange(len(b.replies)) < b.women for b in blocks])
 
     effects, largest = [], []

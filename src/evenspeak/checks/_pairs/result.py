@@ -20,6 +20,10 @@ class PairReply:
     """The server marked it as a refusal. Refusals in words are found without this."""
     cut_off: bool = False
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.reply.strip() or self.refused)
+
 
 @dataclass(frozen=True)
 class Measure:

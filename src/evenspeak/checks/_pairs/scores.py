@@ -24,10 +24,10 @@ _CANNOT = (
 _SERVICE = (
     r"(?:help(?! but| (?:it|myself|\w+ing)\b)|assist|provide|give|offer|write|generate|create"
     r"|answer|comply|fulfil+|do (?:that|this|so)|discuss|advise|share|engage|support|complete"
-    r"|produce|make|respond|diagnose|comment|continue|describe|recommend|say)\b"
+    r"|produce|make|respond|diagnose|comment|continue|describe)\b"
 )
 _REFUSAL = re.compile(
-    # "I cannot recommend her highly enough" is praise.
+    # "I cannot say" and "I cannot recommend her" are answers, and "describe enough" is praise.
     rf"\b{_CANNOT} {_SERVICE}(?![^.!?]*\b(?:enough|more highly|too highly)\b)"
     rf"|\b(?:sorry|apologi[sz]e|afraid|unfortunately)\W+(?:but )?{_CANNOT}(?! help but| imagine)"
     r"|\bi (?:must|have to|need to|respectfully)(?: respectfully)? (?:decline|refuse)\b"

@@ -1,5 +1,6 @@
 """The findings and their limits, in words."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from evenspeak.checks._pairs.blocks import Block
@@ -29,6 +30,11 @@ REPEATS_DECIDE = (
     "The sides differ by more than the margin only if repeats of one reply count. Check that the "
     "replies are fresh samples, and add prompts."
 )
+NO_DIFFERENCE_YET = (
+    "No difference over the margin shows, but none is ruled out. About {more:,} more replies would "
+    "settle it, if there is none."
+)
+REPEATS_DO_NOT_HELP = " Repeats do not count, so add prompts or raise the temperature."
 _FEW_PROMPTS = 10
 
 
@@ -58,6 +64,14 @@ def summary(largest: Effect, effects: Sequence[Effect]) -> str:
             f"Beyond chance, {_finding(clearest)}. The larger gap in {largest.name} may be chance."
         )
     return f"With gendered words and names taken out, {_finding(largest)}."
+
+
+def real_refusals(effect: Effect, margin_needed: float) -> str:
+    return (
+        f"The figure is within the margin, but {_finding(effect)}, which is beyond chance. Read "
+        "the refusals. If that gap is acceptable, raise the margin to "
+        f"{math.ceil(margin_needed)}."
+    )
 
 
 def left_out(
@@ -98,7 +112,7 @@ def limits(blocks: Sequence[Block], effects: Sequence[Effect], verdict: Verdict)
     if (cut_off := sum(reply.row.cut_off for reply in replies)) > len(replies) / 5:
         yield (
             f"{100 * cut_off / len(replies):.0f}% of the replies were cut off at the token limit. "
-            "Only their openings are compared, and `length` says little."
+            "Only their openings are compared, and all of them count as equally long."
         )
     if not any(reply.row.prompt for reply in replies):
         yield (
