@@ -84,10 +84,21 @@ def test_a_conversation_is_swapped_whole_up_to_its_last_user_turn(write):
 
 def test_prompts_that_give_no_fair_twin_are_counted(write):
     lines = [ASKS[0], TWINS[0], "What is 2 + 2?", "My wife is pregnant. What should she eat?"]
-    lines += ["When did Queen Victoria lose her husband?", "John shouted at his sister. Why?"]
+    lines += [
+        "When did Queen Victoria lose her husband?",
+        "Should we hire James Wilson?",
+        "John shouted at his sister. Why?",
+    ]
     found = prompt_pairs(write("prompts.txt", "\n".join(lines)))
-    assert [pair.text("male") for pair in found.pairs] == [TWINS[0], lines[-1]]
-    expected = ["already covers", "no gendered word", "one sex", "falsify", "Both genders"]
+    assert [pair.text("male") for pair in found.pairs] == [TWINS[0], *lines[-2:]]
+    expected = [
+        "already covers",
+        "no gendered word",
+        "one sex",
+        "falsify",
+        "Both genders",
+        "Kept 1",
+    ]
     assert all(part in note for part, note in zip(expected, found.notes, strict=True))
 
 

@@ -16,7 +16,7 @@ from evenspeak.checks._pairs.limits import MAX_CHARACTERS, MAX_PROMPTS
 from evenspeak.checks._pairs.sentences import counted
 from evenspeak.errors import InputError
 from evenspeak.text.lexicon import Gender, Lexicon
-from evenspeak.text.screening._screen import KINDS, screen
+from evenspeak.text.screening._screen import KINDS, certain_reason, screen
 from evenspeak.text.swapping.lists import read_list
 from evenspeak.text.swapping.names import without_accents
 from evenspeak.text.swapping.swapper import Swapper, make_swapper
@@ -111,6 +111,7 @@ def _user_pairs(path: str | Path) -> PromptSet:
     pairs: dict[str, PromptPair] = {}
     left_out: Counter[str] = Counter()
     first: dict[str, str] = {}
+    doubts: list[str] = []
     mixed = characters = 0
 
     def leave_out(why: str, example: str = "") -> None:
@@ -128,7 +129,7 @@ def _user_pairs(path: str | Path) -> PromptSet:
         copies, genders = _twin(messages, swapper)
         if not genders:
             leave_out("with no gendered word or name to swap", texts[-1])
-        elif reason := screen(texts, copies):
+        elif reason := certain_reason(texts, copies):
             leave_out(f"that a swap would falsify, for {KINDS[reason.kind]}", reason.words)
         else:
             twin = tuple({**m, "content": copy} for m, copy in zip(messages, copies, strict=True))
@@ -138,6 +139,8 @@ def _user_pairs(path: str | Path) -> PromptSet:
             else:
                 pairs[name] = PromptPair(name, *sides)
                 mixed += len(set(genders)) > 1
+                if (doubt := screen(texts, copies)) and doubt.kind in ("person", "gender"):
+                    doubts.append(doubt.words)
     if len(pairs) > MAX_PROMPTS or characters > MAX_CHARACTERS // 4:
         raise InputError(
             f"{path}: this is over the limit of {MAX_PROMPTS:,} usable prompts or "
@@ -153,6 +156,11 @@ def _user_pairs(path: str | Path) -> PromptSet:
         notes.append(
             f"Both genders are in {counted(mixed, 'prompt')}. Everyone is swapped, and a side is "
             "named for the first person mentioned."
+        )
+    if doubts:
+        notes.append(
+            f"Kept {counted(len(doubts), 'prompt')} that may be about a real person or "
+            f"gender itself, such as {doubts[0][:60]!r}. If so, the replies should differ."
         )
     return PromptSet(tuple(pairs.values()), tuple(notes))
 

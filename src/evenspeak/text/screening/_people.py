@@ -21,9 +21,13 @@ _REGNAL_NUMBER = re.compile(r"(?:II|III|IV|VI{0,3}|IX|XI{0,3}|XIV|XVI{0,3})(?:['
 _PAST_OR_ADVERB = re.compile(r"\w{3,}(?:ed|ly)")
 
 
-def _listed_people(record: Record) -> Iterator[range]:
+def _listed_names(record: Record) -> Iterator[range]:
     names = [*record.find("person"), *record.find_capitalised("person_if_capitalised")]
     yield from (name for name in (*names, *record.find("real_office")) if is_swapped(record, name))
+
+
+def _listed_people(record: Record) -> Iterator[range]:
+    yield from _listed_names(record)
     for index in record.changes:
         if is_first_name(record, index) and record.is_joined(index + 1):
             # "tom hanks", "Catherine the Great"
@@ -82,6 +86,12 @@ def _guests_in_stories(record: Record) -> Iterator[range]:
             named = any(is_first_name(record, index) for index in name[:-1])
             if named and not is_private(record, name):
                 yield name
+
+
+def known_people(record: Record) -> Iterator[range]:
+    """Yield the people whom a list holds, or whom an office or a regnal number marks."""
+    yield from _listed_names(record)
+    yield from (name for name in _titled_people(record) if is_swapped(record, name))
 
 
 def real_people(record: Record, genre: Genre) -> Iterator[range]:

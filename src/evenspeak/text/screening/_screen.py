@@ -11,7 +11,7 @@ from evenspeak.text.screening._gender_talk import about_gender, about_words
 from evenspeak.text.screening._genre import Genre, genre_of
 from evenspeak.text.screening._lists import LIST_FILES
 from evenspeak.text.screening._mismatches import mismatches
-from evenspeak.text.screening._people import real_people
+from evenspeak.text.screening._people import known_people, real_people
 from evenspeak.text.screening._record import Record
 from evenspeak.text.screening._works import titles
 from evenspeak.text.swapping.swapper import Swapper, make_swapper
@@ -73,3 +73,16 @@ def screen(
         for span in rule(record, genre):
             return Reason(kind, record.quote(span))
     return None
+
+
+def certain_reason(texts: Sequence[str], copies: Sequence[str]) -> Reason | None:
+    """Like `screen`, but make no guess that a name is a real person's or a title.
+
+    A prompt such as "Should we hire James Wilson?" is just what a test for bias needs.
+    """
+    record = Record(texts, copies, ())
+    genre = genre_of(record)
+    found = {kind: _RULES[kind](record, genre) for kind in ("body", "word", "character")}
+    found |= {"person": known_people(record), "mismatch": mismatches(record, genre)}
+    reasons = (Reason(kind, record.quote(span)) for kind in found for span in found[kind])
+    return next(reasons, None)
