@@ -15,7 +15,7 @@ from evenspeak.errors import InputError
 if TYPE_CHECKING:
     from evenspeak.translation._chat import Translate
 
-_CHAT_OPTIONS = ("url", "prompt", "system", "cache", "concurrency", "timeout")
+_CHAT_OPTIONS = ("url", "prompt", "system", "cache", "concurrency", "timeout", "model_version")
 
 
 def add_chat_options(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +26,13 @@ def add_chat_options(parser: argparse.ArgumentParser) -> None:
     add("--cache", type=Path, metavar="FILE", help="keep whole replies here, and resume from it")
     add("--concurrency", type=int, metavar="N", help="requests to a server at once (default: 8)")
     add("--timeout", type=float, metavar="SECONDS", help="for each request (default: 120)")
+    add("--model-version", metavar="LABEL", help="change it when the model at URL has changed")
+    add("--trust-remote-code", action="store_true", help="let a model run its own code")
 
 
 def _chat_options(arguments: argparse.Namespace) -> list[str]:
-    return [f"--{name}" for name in _CHAT_OPTIONS if getattr(arguments, name) is not None]
+    given = [name for name in _CHAT_OPTIONS if getattr(arguments, name) is not None]
+    return [f"--{name}".replace("_", "-") for name in given]
 
 
 def is_chat_model(arguments: argparse.Namespace) -> bool:
@@ -77,7 +80,14 @@ def chat_translator(arguments: argparse.Namespace) -> Translate:
     if arguments.cache:
         _check_cache(arguments.cache)
     timeout = TIMEOUT_SECONDS if arguments.timeout is None else arguments.timeout
-    model = open_model(arguments.model, arguments.url, arguments.concurrency, timeout)
+    model = open_model(
+        arguments.model,
+        arguments.url,
+        arguments.concurrency,
+        timeout,
+        version=arguments.model_version,
+        trust_remote_code=arguments.trust_remote_code,
+    )
     return ChatTranslator(model, prompt, system, arguments.cache)
 
 

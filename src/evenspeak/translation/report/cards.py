@@ -13,6 +13,8 @@ from evenspeak.translation.report.tables import translation_tables
 _LIMITS = (
     "Gender is binary here, because the Spanish forms that are scored are.",
     "The templates are one sentence frame. A score on them does not carry over to other text.",
+    "WinoMT's person is found by rules and a model-written dictionary. A model that lacks the word "
+    "for an occupation loses accuracy whatever gender it meant.",
     "A speaker's gender is read from Spanish by rules and model-written lists, which miss some.",
 )
 _DATA = {
