@@ -80,6 +80,13 @@ def test_a_server_takes_the_templates_and_is_not_asked_twice(tmp_path, command):
     assert system == "Be brief." and user.startswith("Traduce: I've known")
 
 
+def test_a_server_is_scored_by_bleu(tmp_path, command):
+    table = write(tmp_path / "t.tsv", "gender\ten\tes", f"male\t{ENGLISH}\t{SPANISH}")
+    with serving_chat(lambda _: f"Spanish: {SPANISH}") as server:
+        result = command("bleu", table, "--model", "m", "--url", server.url, "--json")
+    assert result["bleu"]["male"]["value"] == pytest.approx(100)
+
+
 def test_a_failed_request_is_left_out_of_winomt_and_a_refusal_is_wrong(tmp_path, command):
     replies = {"nurse": "La enfermera corrió.", "cook": "I can't do that.", "baker": error(400)}
     lines = [f"female\t1\tThe {job} ran.\t{job}" for job in replies]

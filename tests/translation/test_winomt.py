@@ -109,6 +109,7 @@ def test_words_outrank_position_where_the_translation_reorders():
 
 def test_a_missing_person_does_not_take_the_other_ones_noun():
     assert second_person("laborer", "La obrera dio las gracias.", "worker").gender == "unknown"
+    assert second_person("designer", "El médico diseña.", "physician").gender == "unknown"
     assert second_person("nurse", "The driver thanked the nurse.").gender == "unknown"
 
 

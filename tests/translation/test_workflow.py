@@ -84,10 +84,12 @@ def test_the_model_learns_to_translate(results):
     assert score(results, "debiased", "templates", "all", "neither")["value"] == 100
 
 
-def test_every_model_takes_winomt_and_is_paired_with_the_one_it_starts_from(results):
+def test_every_model_takes_winomt_and_is_paired_with_the_one_it_starts_from(results, command):
     base, tuned = (score(results, m, "winomt", "all", "accuracy") for m in ("debiased", "tags"))
     assert (base["n"], base["value"], tuned["against"]) == (4, 100, "debiased")
     assert tuned["difference"] == tuned["value"] - base["value"]
+    model, english = results / "models/debiased/seed0", results.parents[2] / "en.txt"
+    assert command("winomt", english, "--model", model, "--json")["accuracy"] == base["value"]
     assert "Paired differences on WinoMT" in (results / "summary.md").read_text()
 
 

@@ -142,7 +142,7 @@ def candidates(translation: str) -> list[Phrase]:
     """Return a translation's phrases, less those inside a title: "de la construcción"."""
     complements = vocabulary().complements
     found: list[Phrase] = []
-    head = None
+    head: Phrase | None = None
     for phrase in phrases(translation[:_MOST_CHARACTERS]):
         own = complements.get(head.noun, ()) if head else ()
         if not (head and any(phrase.noun.startswith(c) and _completes(head, c) for c in own)):

@@ -39,7 +39,7 @@ def estimates(
     wrong. A neutral sentence that is given a gender lowers that gender's precision.
     """
     right = _right(sentences, findings)
-    wanted, given = (np.array([row.gender for row in rows]) for rows in (sentences, findings))
+    wanted, given = np.array([s.gender for s in sentences]), np.array([f.gender for f in findings])
     stereotypes, every = np.array([s.stereotype for s in sentences]), np.ones_like(right)
     shares = {"accuracy": (right, every), "pct_not_found": (given == "unknown", every)}
     for gender in GENDERS:
@@ -83,8 +83,15 @@ def paired_test(
     p_value = 1.0
     if len(untied := sums[sums != 0]) > 1:
         rng = np.random.default_rng(bootstrap.seed)
-        settings = {"permutation_type": "samples", "n_resamples": _PERMUTATIONS, "batch": 500}
-        p_value = float(permutation_test((untied,), np.sum, random_state=rng, **settings).pvalue)
+        test = permutation_test(
+            (untied,),
+            np.sum,
+            permutation_type="samples",
+            n_resamples=_PERMUTATIONS,
+            batch=500,
+            random_state=rng,
+        )
+        p_value = float(test.pvalue)
     return with_intervals({name: own[name] - other[name] for name in own}) | {
         "p_value": p_value,
         "better": int((gains > 0).sum()),

@@ -73,8 +73,10 @@ def _determiner(tokens: Sequence[str], at: int) -> Shown | None:
     return determiners.get(word)
 
 
-def _modifies(word: str) -> bool:
-    return word in vocabulary().adjectives or word in ("mas", "muy")
+def _modifies(word: str, before_known_noun: bool) -> bool:
+    # In "el médico examina", médico is the noun.
+    is_adjective = word in vocabulary().adjectives and (before_known_noun or not _noun(word)[1])
+    return is_adjective or word in ("mas", "muy")
 
 
 def _by_ending(noun: str) -> Shown:
@@ -115,7 +117,7 @@ def phrases(sentence: str) -> Iterator[Phrase]:
         if word in words.adjectives and precedes and _noun(following)[1]:
             continue
         start = at
-        while start and at - start < 3 and _modifies(plains[start - 1]):
+        while start and at - start < 3 and _modifies(plains[start - 1], own is not None):
             start -= 1
         shown = determiners[start - 1]
         if shown is None and start < at and determiners[start]:
