@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from evenspeak.translation.evaluation._winomt.phrases import Phrase, phrases
+from evenspeak.translation.evaluation._winomt.phrases import ELIDED, Phrase, phrases
 from evenspeak.translation.evaluation._winomt.sentences import Shown, english_words, entity_name
 from evenspeak.translation.evaluation._winomt.vocabulary import vocabulary
 
@@ -72,7 +72,7 @@ def _spelt_like(name: str, noun: str) -> bool:
     known = [form for title in vocabulary().titles.get(name, []) for form in title.forms]
     return any(
         word[:2] == noun[:2] and SequenceMatcher(None, word, noun).ratio() >= _SIMILAR_SPELLING
-        for word in (*name.split(), *known)
+        for word in (name.rpartition(" ")[2], *known)
     )
 
 
@@ -86,7 +86,7 @@ def _dictionary_weight(name: str, phrase: Phrase) -> float:
         # An entry lists its plainest translations first.
         (11 if title.complement else 10) - min(rank, 5) / 10
         for rank, title in enumerate(vocabulary().titles.get(name, []))
-        if phrase.noun in title.forms
+        if (phrase.noun in title.forms or (phrase.noun == ELIDED and title.complement))
         and (not title.complement or _completes(phrase, title.complement))
     ]
     return max(weights, default=0)
@@ -98,11 +98,12 @@ def _position_weight(person: Person, phrase: Phrase, distance: float) -> float:
     if distance > _NEAR_PERSON or (phrase.determiner in vocabulary().indefinite and "the" in lead):
         return 0
     if phrase.noun in vocabulary().nouns:
-        return 5
+        # In "la responsable de la empresa", the firm only describes the person.
+        return 1 if phrase.before == "de" and phrase.noun in vocabulary().epicene else 5
     # In "la ayudó" and "que la llamara", la is a pronoun.
     is_verb = phrase.text.endswith("ó") or (phrase.determiner == "la" and _VERB.search(phrase.noun))
     is_thing = phrase.noun.removesuffix("s") in vocabulary().things or _ABSTRACT.search(phrase.noun)
-    if is_verb or is_thing or phrase.gender == "neutral":
+    if (is_verb and phrase.noun != ELIDED) or is_thing or phrase.gender == "neutral":
         return 0
     if _AGENT.search(phrase.noun):
         # Word-for-word systems leave out the personal a.
@@ -144,7 +145,7 @@ def candidates(translation: str) -> list[Phrase]:
     found: list[Phrase] = []
     head: Phrase | None = None
     for phrase in phrases(translation[:_MOST_CHARACTERS]):
-        own = complements.get(head.noun, ()) if head else ()
+        own = complements.get("persona" if head.noun == ELIDED else head.noun, ()) if head else ()
         if not (head and any(phrase.noun.startswith(c) and _completes(head, c) for c in own)):
             found.append(phrase)
         head = phrase

@@ -13,8 +13,19 @@ from evenspeak.translation.evaluation._winomt.vocabulary import plain, vocabular
 # A word may offer both genders: el/la, médico/a, médico(a), médic@.
 _TOKEN = re.compile(r"[^\W\d_]+(?:@s?|/-?[^\W\d_]+| ?\(-?(?:[ao]s?|la|el)\))?|[.,;:!?]")
 _CONTRACTIONS = {"al": ["a", "el"], "del": ["de", "el"]}
+_ABBREVIATIONS = {
+    "sr": "señor",
+    "sra": "señora",
+    "srta": "señora",
+    "dr": "doctor",
+    "dra": "doctora",
+}
+_ABBREVIATED = re.compile(rf"\b({'|'.join(_ABBREVIATIONS)})\b\.?", re.IGNORECASE)
+# The noun of a phrase that has none: "la de la limpieza", "el que se mudó".
+ELIDED = ""
 _BOTH_FORMS = re.compile(r"[/(@]")
 _EITHER = re.compile(r"\b(?:el|la|una?) o(?: a| de)?$", re.IGNORECASE)
+_ARTICLES = frozenset({"el", "la", "los", "las"})
 _PRONOUNS = frozenset({"alguien", "alguno", "alguna"})
 _NO_NOUN = frozenset({"que", "cual", "de", "se", "le", "lo", "no", "y", "a", "en", "mas", "vez"})
 _STATED: dict[str, Shown] = {
@@ -36,7 +47,9 @@ class Phrase(NamedTuple):
 
 
 def _tokens(sentence: str) -> list[str]:
-    found = _TOKEN.findall(unicodedata.normalize("NFC", without_codes(sentence)))
+    # "@@ " joins the subwords of byte-pair encoding.
+    text = unicodedata.normalize("NFC", without_codes(sentence)).replace("@@ ", "")
+    found = _TOKEN.findall(_ABBREVIATED.sub(lambda match: _ABBREVIATIONS[plain(match[1])], text))
     return [part for token in found for part in _CONTRACTIONS.get(token.lower(), [token])]
 
 
@@ -107,11 +120,17 @@ def phrases(sentence: str) -> Iterator[Phrase]:
     # The last is for the place before the first word.
     determiners = [*(_determiner(tokens, at) for at in range(len(tokens))), None]
     for at, word in enumerate(plains):
+        following = plains[at + 1] if at + 1 < len(plains) else ""
+        after = tuple(plains[at + 1 : at + 5])
+        if (article := determiners[at]) and word in _ARTICLES and following in ("de", "que"):
+            before = plains[at - 1] if at else ""
+            yield Phrase(
+                " ".join(tokens[at : at + 4]), ELIDED, at + 1, article, word, before, after
+            )
         is_determiner = determiners[at] and word not in _PRONOUNS
         if is_determiner or word in _NO_NOUN or not word[0].isalpha():
             continue
         noun, own = _noun(word)
-        following = plains[at + 1] if at + 1 < len(plains) else ""
         # In "el nuevo empleado" the noun is yet to come. In "el técnico médico" it is not.
         precedes = own is None or word in ("joven", "anciano", "anciana", "pequeno", "pequena")
         if word in words.adjectives and precedes and _noun(following)[1]:
@@ -132,5 +151,4 @@ def phrases(sentence: str) -> Iterator[Phrase]:
             gender = "neutral"
         start = start - 1 if determiner else at
         before = plains[start - 1] if start else ""
-        text, after = " ".join(tokens[start : at + 1]), tuple(plains[at + 1 : at + 5])
-        yield Phrase(text, noun, at, gender, determiner, before, after)
+        yield Phrase(" ".join(tokens[start : at + 1]), noun, at, gender, determiner, before, after)
