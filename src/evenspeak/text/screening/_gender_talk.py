@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from evenspeak.text.screening._genre import Genre
 from evenspeak.text.screening._lists import listed
+from evenspeak.text.screening._mentions import has_pronoun
 from evenspeak.text.screening._record import Record
 from evenspeak.text.swapping.passage import Passage
 from evenspeak.text.swapping.phrases import modifies_a_noun
@@ -119,7 +120,7 @@ def about_words(record: Record, genre: Genre) -> Iterator[range]:
         if record.near(span, record.changes, 0, 1):
             yield span
     for game in record.find("game"):
-        if any(record.stem(index) in listed("piece") for index in record.changes):
+        if any(record.is_changed(p) or has_pronoun(record, p, 0) for p in record.find("piece")):
             yield game
     # A game's monk may be a woman, and is no nun.
     for role in filter(record.is_changed, record.find("character_class")):
