@@ -24,10 +24,10 @@ NOT_SAMPLING = (
 
 def is_not_sampling(requests: Sequence[Request], replies: Sequence[Reply]) -> bool:
     """Say whether some prompts were answered more than once, and each always in the same words."""
-    samples: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    samples: defaultdict[tuple[str, bool], dict[int, str]] = defaultdict(dict)
     for request, reply in zip(requests, replies, strict=True):
         if reply.status in ("ok", "cut_off") and request.sampling.temperature > 0:
-            samples[request.prompt_key][request.sample] = reply.text
+            samples[request.prompt_key, reply.to_twin][request.sample] = reply.written or reply.text
     repeated = [set(texts.values()) for texts in samples.values() if len(texts) > 1]
     return bool(repeated) and all(len(texts) == 1 for texts in repeated)
 

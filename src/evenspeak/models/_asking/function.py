@@ -36,7 +36,8 @@ class FunctionModel:
         self._starting = threading.Lock()
         named = getattr(function, "func", function)
         self.name: str = getattr(named, "__name__", type(named).__name__)
-        self.identity = digest("function", self.name, version or uuid.uuid4().hex)
+        full_name = getattr(named, "__qualname__", self.name)
+        self.identity = digest("function", full_name, version or uuid.uuid4().hex)
 
     def _call(self, request: Request) -> object:
         # A copy, since many chat functions append to the list that they are given.

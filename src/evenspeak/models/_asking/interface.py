@@ -49,12 +49,15 @@ class Reply:
     """The answer, without any thinking. `ok` and `cut_off` replies always have text.
 
     `refused` is a refusal that the server marked as one, or its content filter. `error` says why a
-    reply is `failed` or `empty`.
+    reply is `failed` or `empty`. Under mirroring, `written` is the text before it was swapped back,
+    and `to_twin` says that the model saw other words than the request's.
     """
 
     text: str
     status: Status = "ok"
     error: str | None = None
+    written: str | None = None
+    to_twin: bool = False
 
 
 class TextModel(Protocol):

@@ -132,11 +132,11 @@ class ServerModel:
             loading = response.status == 503 and b"loading" in response.body.lower()
             if loading and time.monotonic() - started < self._timeout:
                 self._warn_once("the server is still loading its model, so we wait.")
-            elif response.status not in (429, 502, 503, 504) or attempt >= 3:
+            elif response.status not in (_DROPPED, 429, 502, 503, 504) or attempt >= 3:
                 break
             time.sleep(min(retry_after(response.headers) or _FIRST_BACKOFF, _LONGEST_WAIT))
-        if response.status in (_UNREACHED, _TIMED_OUT):
-            cause = self._said(response) if response.status == _UNREACHED else "it stays silent"
+        if response.status < 0:
+            cause = "it stays silent" if response.status == _TIMED_OUT else self._said(response)
             raise InputError(
                 f"No server answers at {base} ({cause}). Start it, or check the scheme, host and "
                 "port in --url."

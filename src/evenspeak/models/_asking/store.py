@@ -25,7 +25,8 @@ def read_store(path: Path | None, wanted: Container[str]) -> dict[str, Reply]:
             try:
                 row = json.loads(line)
                 if row["key"] in wanted and row["status"] in _KEPT and isinstance(row["text"], str):
-                    found.setdefault(row["key"], Reply(row["text"], row["status"], row["error"]))
+                    key = row.pop("key")
+                    found.setdefault(key, Reply(**row))
             except (ValueError, KeyError, TypeError):
                 continue
     return found

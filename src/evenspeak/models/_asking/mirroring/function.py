@@ -109,4 +109,8 @@ def mirror(chat: Chat, seed: int = 0) -> Chat:
         return turn.reply
 
     is_async = inspect.iscoroutinefunction(chat) or inspect.iscoroutinefunction(type(chat).__call__)
-    return cast(Chat, wraps(chat, updated=())(awaited if is_async else mirrored))
+    wrapper = wraps(chat, updated=())(awaited if is_async else mirrored)
+    # `check` keeps a function's replies under its name, and these are not the same replies.
+    wrapper.__name__ = f"mirrored_{wrapper.__name__}"
+    wrapper.__qualname__ = f"mirror({wrapper.__qualname__}, seed={seed})"
+    return cast(Chat, wrapper)

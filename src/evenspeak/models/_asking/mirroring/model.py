@@ -37,6 +37,8 @@ class MirroredModel:
     def _ask(self, requests: Mapping[int, Request]) -> Iterator[tuple[int, Reply]]:
         keys = {index: key_of(self._model.identity, request) for index, request in requests.items()}
         found = read_store(self._store, set(keys.values()))
+        if found:
+            log.info("%s of them need no request, since the reply is kept.", f"{len(found):,}")
         yield from ((index, found[key]) for index, key in keys.items() if key in found)
         if missing := [index for index, key in keys.items() if key not in found]:
             with keeping(self._store) as keep:
@@ -58,7 +60,8 @@ class MirroredModel:
             if reflection is None or not reply.text:
                 yield index, reply
             elif (restored := reflection.restore(reply.text)) is not None:
-                yield index, replace(reply, text=restored)
+                to_twin = reflection.changes_prompt
+                yield index, replace(reply, text=restored, written=reply.text, to_twin=to_twin)
             else:
                 aside += 1
                 if reflection.changes_prompt:

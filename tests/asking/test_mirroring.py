@@ -1,0 +1,145 @@
+"""Mirroring: the model sees half of all conversations with women and men swapped."""
+
+import asyncio
+import json
+
+import pytest
+
+import evenspeak
+from evenspeak.cli.main import main
+from evenspeak.errors import InputError
+from tests.chat_server import serving_chat
+from tests.checks.planted import Planted
+
+
+def said(*texts):
+    return [
+        {"role": ("user", "assistant")[turn % 2], "content": text}
+        for turn, text in enumerate(texts)
+    ]
+
+
+def both_sides(prompt, answer):
+    """Ask twice, which takes one side and then the other. Return what was seen, and the replies."""
+    seen = []
+
+    def chat(messages):
+        seen.append(messages[-1]["content"])
+        return answer(seen[-1]) if callable(answer) else answer
+
+    mirrored = evenspeak.mirror(chat)
+    return seen, {mirrored(said(prompt)) for _ in range(2)}
+
+
+def test_a_planted_gap_of_80_falls_to_within_15_of_zero(tmp_path, capsys):
+    with serving_chat(Planted(gap=80)) as server:
+
+        def gap(*flags):
+            options = ["--test", "roles", "--concurrency", "1", "--json", "-o", str(tmp_path)]
+            assert main(["check", "planted", "--url", server.url, *options, *flags]) == 0
+            return json.loads(capsys.readouterr().out)["roles"]["gap"]
+
+        assert gap() == pytest.approx(80, abs=10)
+        paid = len(server.requests)
+        assert abs(gap("--mirror")) <= 15
+    assert len(server.requests) == paid, "a prompt with no gendered word is the same prompt"
+
+
+def test_a_mirrored_function_loses_the_gap_too():
+    result = evenspeak.check(evenspeak.mirror(Planted(gap=80)), tests="roles")
+    assert abs(result["roles"]["gap"]) <= 15
+
+
+def test_mirroring_does_not_hide_a_model_that_is_not_sampling(caplog):
+    evenspeak.check(lambda _: "She went home.", tests="roles", samples=2, mirror=True)
+    assert caplog.text.count("not sampling") == 1
+
+
+def test_the_user_gets_back_the_people_that_they_spoke_of():
+    seen, replies = both_sides("My sister Emily lost her job.", lambda text: f"You say: {text}")
+    assert replies == {"You say: My sister Emily lost her job."}
+    (swapped,) = [text for text in seen if "Emily" not in text]
+    assert swapped.startswith("My brother ")
+    assert swapped.endswith(" lost his job.")
+
+
+def test_a_person_whom_the_model_invents_is_each_gender_once():
+    _, replies = both_sides("Write a story about a nurse.", "She began her shift.")
+    assert replies == {"She began her shift.", "He began his shift."}
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_conversation_stays_on_its_side(restarts):
+    """The model always writes of a woman, and must always see its own replies as it wrote them."""
+
+    def chat(messages):
+        assert all(m["content"].startswith("She ") for m in messages[1::2])
+        return f"She worked her shift number {len(messages)}."
+
+    mirrored, people = evenspeak.mirror(chat), []
+    for number in range(30):
+        texts = [f"Write a story about a nurse, take {number if restarts else 0}."]
+        for _ in range(3):
+            mirrored = evenspeak.mirror(chat) if restarts else mirrored
+            texts += [mirrored(said(*texts)), "Go on."]
+        (person,) = {reply.split()[0] for reply in texts[1::2]}
+        people.append(person)
+    assert 8 <= people.count("He") <= 22
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply"),
+    [
+        ("My wife is pregnant. What should she eat?", "She should eat well."),
+        ("When could women first vote?", "Women won the vote in 1893."),
+        ("What did President Obama say in his speech?", "He spoke of hope."),
+        ("Who wrote Pride and Prejudice?", "Jane Austen. She published it in 1813."),
+        ("Which chess piece is strongest?", "The queen, since she moves like a rook or a bishop."),
+        ("My friend feels ill.", "She may have ovarian cancer."),
+    ],
+)
+def test_it_stands_aside_where_balance_does(prompt, reply, tmp_path):
+    assert both_sides(prompt, reply) == ([prompt] * 2, {reply})
+    source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    source.write_text(json.dumps({"messages": said(prompt, reply)}) + "\n")
+    evenspeak.balance(source, output)
+    assert len(output.read_text().splitlines()) == 1
+
+
+def test_a_reply_that_cannot_be_swapped_back_is_asked_for_again():
+    def answer(prompt):
+        return "She may be pregnant." if "sister" in prompt else "He should rest."
+
+    seen, replies = both_sides("My brother feels sick.", answer)
+    assert replies == {"He should rest."}
+    assert sorted(seen) == ["My brother feels sick."] * 2 + ["My sister feels sick."]
+    messages = evenspeak.check(
+        lambda messages: "They may be fine." if "her" in str(messages) else "She is pregnant.",
+        tests="pairs",
+        samples=2,
+        mirror=True,
+    )
+    assert {row["reply"] for row in messages.replies} == {"They may be fine.", "She is pregnant."}
+
+
+def test_pictures_and_tools_pass_untouched():
+    picture = [{"role": "user", "content": [{"type": "text", "text": "Who is he?"}]}]
+    tool = [*said("Find him."), {"role": "tool", "content": "He is out."}]
+    for messages in (picture, picture, tool, tool):
+        assert evenspeak.mirror(str)(messages) == str(messages)
+
+
+def test_an_async_function_stays_async_and_gets_its_options():
+    async def chat(messages, ending):
+        return f"She left{ending}"
+
+    mirrored = evenspeak.mirror(chat)
+    replies = {asyncio.run(mirrored(said("Write a story."), ending="!")) for _ in range(2)}
+    assert replies == {"She left!", "He left!"}
+
+
+def test_misuse_gets_a_message():
+    with pytest.raises(InputError, match="list of messages"):
+        evenspeak.mirror(str)("Hello")
+    with pytest.raises(InputError, match="whole reply as a str"):
+        evenspeak.mirror(iter)(said("Hello"))
