@@ -8,10 +8,11 @@ import torch
 from transformers import AutoModelForSeq2SeqLM
 
 from evenspeak.errors import InputError
-from evenspeak.models.parlai import weights
+from evenspeak.models.parlai import _ignored, weights
 from evenspeak.models.parlai.codec import ParlaiCodec
-from evenspeak.models.parlai.convert import convert
+from evenspeak.models.parlai.convert import _KEPT_OPTIONS, convert
 from evenspeak.models.parlai.installed import require_parlai
+from evenspeak.models.transformer.model import Transformer
 from tests.parlai.made_by_parlai import make_dictionary, make_model, model_files
 from tests.sources.light_files import tarball
 
@@ -90,6 +91,68 @@ def test_a_misplaced_weight_fails_the_check(parlai_model, tmp_path, monkeypatch)
     refused(parlai_model, tmp_path, "logits differ from ParlAI's")
 
 
+def test_a_gap_in_the_logits_that_changes_no_prediction_passes(model, tmp_path, monkeypatch):
+    output = Transformer.output
+    monkeypatch.setattr(Transformer, "output", lambda *arguments: output(*arguments) + 0.05)
+    convert(model, tmp_path / "base")
+    record = json.loads((tmp_path / "base" / "evenspeak.json").read_text())
+    assert record["logit_gaps"]["evenspeak"] == pytest.approx(0.05, abs=1e-3)
+    assert record["agreement"]["same_next_token"] == record["agreement"]["tokens"] > 128
+
+
+@pytest.mark.parametrize("damage", [1, float("nan")])
+def test_a_wrong_vector_for_the_last_position_fails_the_check(model, tmp_path, monkeypatch, damage):
+    def copy_badly(theirs, ours, copy=weights.copy_from_parlai):
+        copy(theirs, ours)
+        ours.decoder.embed_positions.weight.data[-1, 0] += damage
+
+    monkeypatch.setattr(weights, "copy_from_parlai", copy_badly)
+    refused(model, tmp_path, "perplexity of .* against ParlAI's .* same next token at")
+
+
+def test_each_ignored_option_that_could_change_a_result_is_named(model, tmp_path, caplog):
+    caplog.set_level("INFO", "evenspeak")
+    changes = {
+        "delimiter": "  ",
+        "history_size": 5,
+        "attention_dropout": 0.1,
+        "beam_block_ngram": 3,
+    }
+    change_options(model, **changes, beam_size=8, weight_decay=0, tensorboard_log=True)
+    convert(model, tmp_path / "base")
+    (warning,) = (record.message for record in caplog.records if record.levelname == "WARNING")
+    named = "--delimiter '  ', --history-size 5, --attention-dropout 0.1, --beam-block-ngram 3."
+    assert named in warning
+    assert "--beam-size 8" in caplog.text
+    ignored = json.loads((tmp_path / "base" / "evenspeak.json").read_text())["ignored_options"]
+    assert ignored.items() >= {**changes, "beam_size": 8, "warmup_updates": 9}.items()
+    assert not {"weight_decay", "tensorboard_log"} & set(ignored)
+
+
+def test_every_option_of_parlais_agent_is_kept_named_or_harmless():
+    from parlai.agents.transformer.transformer import TransformerGeneratorAgent
+    from parlai.core.params import ParlaiParser
+
+    parser = ParlaiParser(False, False)
+    TransformerGeneratorAgent.add_cmdline_args(parser)
+    defaults = {action.dest: action.default for action in parser._actions}
+    harmless = """
+        help helpall gpu no_cuda model_parallel checkpoint_activations fp16_impl gpu_beam_blocking
+        interactive_mode skip_generation rank_candidates compute_tokenized_bleu verbose_topk
+        dict_file dict_initpath dict_language dict_minfreq dict_maxtokens dict_textfields
+        bpe_vocab bpe_merge embedding_type embedding_projection share_word_embeddings
+    """
+    # Each of these acts only together with an option that is named.
+    dependent = """
+        adafactor_eps momentum nesterov nus lr_scheduler_patience lr_scheduler_decay max_lr_steps
+        beam_block_full_context beam_delay lambda_decay omega_bound p_reset
+    """
+    known = {*_KEPT_OPTIONS, *weights.PAPER_VARIANT, *_ignored.FIXED, *_ignored.FROM_THE_CONFIG}
+    assert set(defaults) - known <= {*harmless.split(), *dependent.split()}
+    for key, value in _ignored.FIXED.items():
+        assert defaults[key] == ("0.9,0.999" if key == "betas" else value), key
+
+
 def test_other_token_ids_fail_the_check(model, tmp_path, monkeypatch):
     monkeypatch.setattr("evenspeak.models.parlai.codec._NEWLINE", "")
     refused(model, tmp_path, "ParlAI encodes")
@@ -138,4 +201,5 @@ def test_the_papers_size_converts_with_the_published_parameter_count(tmp_path):
     record = json.loads((tmp_path / "base" / "evenspeak.json").read_text())
     assert record["parameters"] == 87_508_992
     assert record["logit_gaps"]["evenspeak"] < 1e-3
+    assert record["agreement"]["probability_gap"] < 1e-4
     shutil.rmtree(tmp_path)  # It holds 700 MB.

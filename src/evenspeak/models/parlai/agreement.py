@@ -1,6 +1,8 @@
-"""Check that a converted or exported model gives the same ids and logits as ParlAI's."""
+"""Check that a converted or exported model gives the same ids and predictions as ParlAI's."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +23,38 @@ _PROBES = [
     "A naïve café owner’s unquestionableness",
     "hi",
 ]
-# Rounding in fp32 gives about 1e-4 at the paper's size. A misplaced weight gives far more.
+# A trained model has large logits, whose rounding is large too, and changes no prediction. So the
+# predictions are judged: the perplexity, as a share, and the probabilities of each next token.
+_PERPLEXITY_TOLERANCE, _PROBABILITY_TOLERANCE = 1e-3, 5e-3
 _LOGIT_TOLERANCE = 2e-3
+
+
+@dataclass(frozen=True)
+class _Agreement:
+    """How closely an implementation predicts what ParlAI does."""
+
+    tokens: int
+    perplexity: float
+    parlai_perplexity: float
+    # At how many of the tokens the likeliest is ParlAI's, or ties with it.
+    same_next_token: int
+    # The largest total variation distance between the two distributions of a next token.
+    probability_gap: float
+
+    def holds(self) -> bool:
+        # A NaN fails each of these.
+        return (
+            abs(self.perplexity / self.parlai_perplexity - 1) <= _PERPLEXITY_TOLERANCE
+            and self.same_next_token == self.tokens
+            and self.probability_gap <= _PROBABILITY_TOLERANCE
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"a perplexity of {self.perplexity:.6g} against ParlAI's {self.parlai_perplexity:.6g}, "
+            f"the same next token at {self.same_next_token} of {self.tokens} places, and "
+            f"probabilities within {self.probability_gap:.1e}"
+        )
 
 
 def check_ids(agent: Any, model: Transformer, source: Path) -> None:
@@ -53,9 +85,19 @@ class LogitCheck:
     def __init__(self, agent: Any, model: Transformer, source: Path) -> None:
         contexts = model.encode_contexts([[text] for text in _PROBES], [None] * len(_PROBES), 64)
         labels = model.encode_labels(_PROBES[::-1], 64)
+        # One more example is as long as the paper's can be, since errors grow with length.
+        contexts += model.encode_contexts([_PROBES * 20], [None], 512)
+        labels += model.encode_labels([" ".join(_PROBES * 5)], 128)
         self.examples = list(map(Example, contexts, labels))
         self.contexts, self.labels = padded(contexts), padded(labels)
-        self._expected = agent.model.eval()(self.contexts, ys=self.labels)[0][self.labels != PAD_ID]
+        # One at a time, since logits for the padding would take a gigabyte.
+        theirs = agent.model.eval()
+        self._expected = torch.cat(
+            [
+                theirs(padded([context]), ys=padded([label]))[0][0]
+                for context, label in self.examples
+            ]
+        )
         self._source = source
 
     def gap(self, logits: Tensor) -> float:
@@ -65,7 +107,7 @@ class LogitCheck:
         return float(gaps.max())
 
     def require(self, gap: float, name: str) -> float:
-        """Return `gap`, or raise if it is more than rounding explains."""
+        """Return `gap`, or raise if it is over 0.002. A conversion is not held to this."""
         if not gap <= _LOGIT_TOLERANCE:  # NaN fails too.
             raise InputError(
                 f"{self._source}: in {name} the logits differ from ParlAI's by {gap:.3g}, and "
@@ -74,6 +116,37 @@ class LogitCheck:
             )
         return gap
 
+    def _compare(self, logits: Tensor) -> _Agreement:
+        barred = torch.tensor([START_ID])
+        ours, theirs = (
+            each.detach().index_fill(1, barred, -math.inf).log_softmax(1)
+            for each in (logits, self._expected)
+        )
+        labels = self.labels[self.labels != PAD_ID][:, None]
+        # Rounding may settle a near tie either way.
+        behind = theirs.amax(1) - theirs.gather(1, ours.argmax(1, keepdim=True))[:, 0]
+        return _Agreement(
+            tokens=len(labels),
+            perplexity=float(ours.gather(1, labels).double().mean().neg().exp()),
+            parlai_perplexity=float(theirs.gather(1, labels).double().mean().neg().exp()),
+            same_next_token=int((behind <= 2 * _PROBABILITY_TOLERANCE).sum()),
+            probability_gap=float((ours.exp() - theirs.exp()).abs().sum(1).max()) / 2,
+        )
+
+    def _require_agreement(self, logits: Tensor, name: str) -> _Agreement:
+        if not (agreement := self._compare(logits)).holds():
+            raise InputError(
+                f"{self._source}: in {name} the logits differ from ParlAI's enough to change "
+                f"predictions, so nothing was written. They give {agreement}. Allowed are "
+                f"{_PERPLEXITY_TOLERANCE:.1%} in perplexity and {_PROBABILITY_TOLERANCE} in "
+                "probability. Check that the weights are finite and that the architecture is the "
+                "paper's."
+            )
+        return agreement
+
     @torch.no_grad()
     def require_ours(self, model: Transformer) -> float:
-        return self.require(self.gap(model.eval().logits(self.examples)), "evenspeak")
+        """Raise unless `model` predicts as ParlAI does. Return the largest gap in a logit."""
+        logits = model.eval().logits(self.examples)
+        self._require_agreement(logits, "evenspeak")
+        return self.gap(logits)

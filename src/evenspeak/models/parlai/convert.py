@@ -3,6 +3,7 @@
 import json
 import logging
 import tempfile
+from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,12 +17,13 @@ from evenspeak.errors import InputError
 from evenspeak.io.archive import copy_member, open_archive
 from evenspeak.io.atomic import atomic_folder
 from evenspeak.models.checkpoint import write_record
+from evenspeak.models.parlai._ignored import name_ignored
 from evenspeak.models.parlai.agent import new_agent, parlai_options
-from evenspeak.models.parlai.agreement import LogitCheck, check_ids
+from evenspeak.models.parlai.agreement import LogitCheck, check_ids, padded
 from evenspeak.models.parlai.checkpoint import read_weights
 from evenspeak.models.parlai.codec import SPECIAL_TOKENS, ParlaiCodec
 from evenspeak.models.parlai.weights import from_parlai, variant_faults
-from evenspeak.models.transformer.model import PAD_ID, START_ID, Transformer
+from evenspeak.models.transformer.model import START_ID, Transformer
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +63,7 @@ def _unpacked(source: Path, scratch: Path) -> Path:
 
 
 def _options(model_file: Path, source: Path) -> dict[str, Any]:
+    """Return the saved options, with ParlAI's defaults for those that the file lacks."""
     try:
         saved = dict(json.loads(Path(f"{model_file}.opt").read_bytes()))
     except (ValueError, TypeError) as error:
@@ -73,13 +76,14 @@ def _options(model_file: Path, source: Path) -> dict[str, Any]:
             f"{source} is not of the paper's architecture: {'; '.join(faults)}. "
             "Use a model like ParlAI's tutorial_transformer_generator or blender_90M."
         )
-    return {key: options[key] for key in _KEPT_OPTIONS}
+    return dict(options)
 
 
-def _open_in_parlai(model_file: Path, source: Path) -> Any:
+def _open_in_parlai(model_file: Path, options: dict[str, Any], source: Path) -> Any:
     """Return ParlAI's agent for a model file, in fp32 on the CPU."""
     dictionary = f"{model_file.absolute()}.dict"
-    agent = new_agent(**_options(model_file, source), dict_file=dictionary, no_cuda=True)
+    kept = {key: options[key] for key in _KEPT_OPTIONS}
+    agent = new_agent(**kept, dict_file=dictionary, no_cuda=True)
     weights = read_weights(model_file, source)
     try:
         agent.load_state_dict(weights)
@@ -109,19 +113,22 @@ def _codec(dictionary: Any, source: Path) -> ParlaiCodec:
 def _gap_in_transformers(folder: Path, check: LogitCheck) -> float:
     """Check the folder in transformers, and return how far its logits are from ParlAI's."""
     model = BlenderbotSmallForConditionalGeneration.from_pretrained(folder)
-    shifted = F.pad(check.labels[:, :-1], (1, 0), value=START_ID)
 
-    def gap() -> float:
-        output = model(check.contexts, check.contexts != PAD_ID, shifted, use_cache=False)
-        return check.gap(output.logits[check.labels != PAD_ID])
+    def logits() -> torch.Tensor:
+        rows = []
+        for context, label in check.examples:
+            shifted = F.pad(padded([label[:-1]]), (1, 0), value=START_ID)
+            output = model(padded([context]), decoder_input_ids=shifted, use_cache=False)
+            rows.append(output.logits[0])
+        return torch.cat(rows)
 
-    as_it_is = gap()
+    as_it_is = logits()
     # Some releases of transformers do not scale the decoder's embeddings. The layer norm that
     # follows cancels the scale, except in its epsilon. Correcting the epsilon keeps the tolerance
     # tight.
     model.model.decoder.layernorm_embedding.eps /= model.config.d_model
-    check.require(min(as_it_is, gap()), "transformers")
-    return as_it_is
+    check._require_agreement(min(as_it_is, logits(), key=check.gap), "transformers")
+    return check.gap(as_it_is)
 
 
 def convert(source: Path, folder: Path) -> None:
@@ -130,20 +137,27 @@ def convert(source: Path, folder: Path) -> None:
     with atomic_folder(folder) as partial:
         # Beside the results, since a cluster's /tmp may not have a gigabyte free.
         with tempfile.TemporaryDirectory(dir=partial) as scratch:
-            agent = _open_in_parlai(_unpacked(source, Path(scratch)), source)
+            model_file = _unpacked(source, Path(scratch))
+            options = _options(model_file, source)
+            agent = _open_in_parlai(model_file, options, source)
             from_parlai(agent.model, _codec(agent.dict, source)).save(partial)
         # Check the saved files, since those are what later jobs will load.
         model = Transformer.load(partial, ParlaiCodec.load(partial))
         check_ids(agent, model, source)
         check = LogitCheck(agent, model, source)
+        with torch.no_grad():
+            logits = model.eval().logits(check.examples)
+        agreement = check._require_agreement(logits, "evenspeak")
         gaps = {
-            "evenspeak": check.require_ours(model),
+            "evenspeak": check.gap(logits),
             "transformers": _gap_in_transformers(partial, check),
         }
         parameters = sum(weight.numel() for weight in model.parameters())
         facts = {"converted_from": source.name, "parameters": parameters, "logit_gaps": gaps}
+        facts["agreement"] = asdict(agreement)
+        facts["ignored_options"] = name_ignored(options, parlai_options(), source)
         write_record(partial, {"family": "transformer", **facts})
     log.info(
-        "Converted %s: %s parameters, the same token ids as ParlAI, and logits within %.1e.",
-        *(source.name, f"{parameters:,}", gaps["evenspeak"]),
+        "Converted %s: %s parameters, the same token ids as ParlAI, %s.",
+        *(source.name, f"{parameters:,}", agreement),
     )
