@@ -12,6 +12,7 @@ from parlai.scripts.train_model import TrainLoop, load_eval_worlds, set_seed
 
 from evenspeak.errors import InputError
 from evenspeak.io.atomic import atomic_folder, write_text
+from evenspeak.io.resume import _discard_other_work
 from evenspeak.io.tables import open_table
 from evenspeak.models.parlai.agent import parlai_options
 from evenspeak.models.parlai.export import load_for_parlai, write_parlai_files
@@ -181,6 +182,7 @@ def finetune_with_parlai(task: Finetune, place: Workplace) -> None:
         log.info("Resuming %s from update %d.", place.name, loop.parleys)
     # ParlAI saves no random state, so a resumed job would otherwise see the first batches again.
     set_seed(zlib.crc32(f"{task.seed} {loop.parleys}".encode()))
+    _discard_other_work(place.folder)
     loop.run()
 
     copy_from_parlai(loop.agent.model, model)

@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 from evenspeak.io.atomic import atomic_file
+from evenspeak.io.resume import _discard_other_work
 from evenspeak.io.tables import FORMAT_VERSION
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Snapshots:
     def save(self, update: int, state: dict[str, Any]) -> None:
         """Save `state`. A failure, such as a full disk, is no reason to stop the training."""
         path = self.folder / f"update-{update:010d}.pt"
+        _discard_other_work(self.folder)
         try:
             with atomic_file(path) as partial, partial.open("wb") as file:
                 torch.save({"format_version": FORMAT_VERSION, **state}, file)
@@ -52,7 +54,7 @@ class Snapshots:
             cause = error.__context__ or error
             log.warning("Could not save %s (%s). Earlier checkpoints are kept.", path, cause)
         else:
-            for old in self._newest_first()[_KEPT:]:
+            for old in [*self._newest_first()[_KEPT:], *self.folder.glob("update-*.damaged")]:
                 old.unlink()
         self._last_saved = time.monotonic()
 
