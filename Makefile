@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Another of PyTorch's builds of the pinned torch: `make install TORCH=cu126` for a P100 or V100.
+TORCH = $(EVENSPEAK_TORCH)
+INSTALL_TORCH = $(if $(TORCH),bash envs/install-torch.sh $(BIN)/python $(TORCH))
 PIP := $(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts
 # On every core, where pip would use one. Some packages ship sample files that do not compile.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib >/dev/null 2>&1 || true
@@ -11,6 +14,7 @@ demo: .venv/.installed
 	@echo && cat results/demo/summary.txt
 
 install: .venv/.installed
+	$(INSTALL_TORCH)
 
 test: .venv/.dev-installed
 	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
@@ -44,6 +48,7 @@ bench: .venv/.installed
 		|| { echo "evenspeak needs Python 3.11 or later. Name one: make PYTHON=python3.11"; exit 1; }
 	@echo "Building .venv, which takes a few minutes."
 	$(PYTHON) -m venv .venv
+	$(INSTALL_TORCH)
 	$(PIP) -r envs/requirements.txt -r envs/parlai-requirements.txt
 	$(PIP) --no-deps parlai==1.7.2 --editable .
 	@$(COMPILE)

@@ -4,12 +4,16 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 CONFIGS = ("/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf")
 _PROGRAMS = ("slurmctld", "slurmd", "munged", "ip", "unshare", "nsenter")
+SNAKEMAKE = (sys.executable, "-m", "snakemake", "--profile", "slurm", "--configfile", "study.yaml")
+# torch can do nothing with a stand-in GPU, so a job that is granted one would stop.
+ON_THE_CPU = ("env", "EVENSPEAK_DEVICE=cpu")
 
 
 class CannotStartError(Exception):

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.cluster.one_node import one_node_slurm
+from tests.cluster.one_node import ON_THE_CPU, SNAKEMAKE, one_node_slurm
 from tests.studies import planned_jobs, tiny_config, write_corpus, write_study
 from tests.workflow.projects import copy_project, describe_cluster
 
@@ -105,8 +105,7 @@ def run(tmp_path_factory):
     served = tmp_path_factory.mktemp("served")
     write_corpus(served / "served.jsonl")
     server = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "8000"]
-    command = [Path(sys.executable).with_name("snakemake"), "--profile", "slurm"]
-    command += ["--configfile", "study.yaml"]
+    command = [*ON_THE_CPU, *SNAKEMAKE]
 
     with (folder / "output.txt").open("w") as file:
         streams = {"stdout": file, "stderr": file}

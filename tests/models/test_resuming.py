@@ -1,8 +1,10 @@
 import errno
+import fcntl
 import multiprocessing
 import os
 import random
 import signal
+import socket
 import time
 from dataclasses import replace
 from unittest.mock import Mock
@@ -14,6 +16,7 @@ from evenspeak.errors import InputError
 from evenspeak.io import resume
 from evenspeak.io.tables import read_table
 from evenspeak.models.decoding import tables
+from evenspeak.models.runtime._sharing import Sharing
 from evenspeak.models.runtime.hardware import CPU, lock_cards
 from evenspeak.models.runtime.job import Allotment, Workplace, open_workplace
 from evenspeak.models.training.finetuning import finetune
@@ -124,6 +127,8 @@ def test_a_checkpoint_with_a_changed_byte_is_not_resumed(tmp_path):
     content[len(content) // 2] ^= 1
     newest.write_bytes(content)
     assert snapshots.load()["weights"][0] == 1
+    snapshots.save(3, {})
+    assert sorted(file.stem[-1] for file in tmp_path.iterdir()) == ["1", "3"]
 
 
 def test_a_full_disk_during_a_save_loses_nothing(tmp_path, caplog):
@@ -169,6 +174,61 @@ def test_two_processes_cannot_run_one_job(tmp_path, monkeypatch):
         resume.resume_folder(tmp_path / "job", "key"),
     ):
         pass
+
+
+def test_snapshots_of_old_settings_go_once_the_new_ones_have_their_own(tmp_path):
+    root = tmp_path / "job.unfinished"
+    for key in ("first", "second", "third"):
+        with resume.resume_folder(root, key, keep=True) as folder:
+            Snapshots(folder, 0).save(1, {})
+    assert [file.parent.name for file in root.glob("*/*")] == ["third"]
+    # A folder that a caller chose may have any neighbours.
+    Snapshots(tmp_path / "mine", 0).save(1, {})
+    assert root.exists()
+
+
+@pytest.fixture(params=[errno.ENOSYS, errno.ENOLCK], ids=["lustre", "nfs"])
+def no_flock(request, monkeypatch):
+    monkeypatch.setattr(fcntl, "flock", Mock(side_effect=OSError(request.param, "no flock")))
+    monkeypatch.setattr(resume, "_LEASE_SECONDS", 0.3)
+
+
+@pytest.mark.usefixtures("no_flock")
+def test_without_flock_a_job_killed_on_another_node_does_not_bar_its_retry(tmp_path):
+    with resume.resume_folder(tmp_path / "job", "key", keep=True):
+        left = {file: file.read_text() for file in tmp_path.glob("job.*")}
+    assert any(socket.gethostname() in text for text in left.values())
+    for file, text in left.items():
+        file.write_text(text.replace(socket.gethostname(), "another-node"))
+    with resume.resume_folder(tmp_path / "job", "key") as folder:
+        assert folder.is_dir()
+
+
+@pytest.mark.usefixtures("no_flock")
+def test_without_flock_a_running_job_keeps_its_lock_past_the_lease(tmp_path, monkeypatch):
+    monkeypatch.setattr(resume, "_LEASE_SECONDS", 1.2)
+    monkeypatch.setattr(resume, "_LOCK_WAIT_SECONDS", 1.5)
+    with (
+        resume.resume_folder(tmp_path / "job", "key"),
+        pytest.raises(InputError, match="Another process"),
+        resume.resume_folder(tmp_path / "job", "key"),
+    ):
+        pass
+
+
+def test_a_seed_keeps_its_work_until_all_in_its_slurm_job_have_succeeded(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    allotment = Allotment(gpus=0, sharing=Sharing(2, 0, grouped=True))
+    quick, slow = (tmp_path / f"usage/seed{seed}.parquet" for seed in (0, 1))
+    with pytest.raises(SystemExit), open_workplace(allotment, slow, []):
+        with open_workplace(allotment, quick, []) as place:
+            (place.folder / "work").touch()
+        raise SystemExit
+    monkeypatch.setenv("SLURM_JOB_ID", "retry")
+    with open_workplace(allotment, slow, []), open_workplace(allotment, quick, []) as place:
+        assert (place.folder / "work").exists()
+    assert not list(tmp_path.glob("usage/*.unfinished"))
+    assert len(read_table(quick)) == 2
 
 
 def test_each_job_gets_a_card_of_its_own(tmp_path):

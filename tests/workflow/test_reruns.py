@@ -171,6 +171,7 @@ def test_other_weights_rerun_what_follows_them_even_under_an_old_date(finished_s
 
 def test_other_resources_or_another_machine_rerun_nothing(plan):
     larger = {"finetune": {"threads": 4, "gpu": 2, "mem_mb": 5000}, "checkpoint_minutes": 1}
+    larger["jobs_per_gpu"] = 3
     assert plan("--cores", "8", "--resources", "gpu=2", resources=larger) == set()
 
 

@@ -10,6 +10,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from evenspeak.bundle import bundled
 from evenspeak.pipeline._arguments import RUN_SCRIPT, arguments, checksums
+from evenspeak.pipeline._cluster.sharing import GpuSharing
 from evenspeak.pipeline._config_files import refuse_repeated_keys
 from evenspeak.pipeline._folders import compare_folders_by_content
 from evenspeak.pipeline.conda import stage_environment
@@ -47,11 +48,13 @@ if study.left_out and workflow.is_main_process and not IN_SMOKE:
 ENV = str(bundled("envs/evenspeak.yaml"))
 ENGINE_SUFFIX = "_parlai" if config["engine"] == "parlai" else ""
 TRUST = config["base_model"]["trust_remote_code"]
+SHARING = GpuSharing(workflow, study.seeds, config["resources"]["jobs_per_gpu"])
 PRETRAIN, FINETUNE, GENERATE = (
     GpuJob(
         config["resources"],
         kind,
         lambda: None if workflow.non_local_exec else workflow.resource_settings.cores,
+        SHARING,
     )
     for kind in ("pretrain", "finetune", "generate")
 )

@@ -230,6 +230,7 @@ properties:
       finetune: {$ref: "#/$defs/job"}
       generate: {$ref: "#/$defs/job"}
       checkpoint_minutes: {type: number, minimum: 0, default: 10}
+      jobs_per_gpu: {type: integer, minimum: 1, maximum: 8, default: 1}
 
 $defs:
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}

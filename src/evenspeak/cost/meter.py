@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -38,8 +38,8 @@ USAGE = pa.schema(
 class _Part:
     """One uninterrupted run of a job. A job that is killed and resumed has several."""
 
-    def __init__(self, file: Path, device: str, threads: int) -> None:
-        self._file = file
+    def __init__(self, file: Path, device: str, threads: int, share: Callable[[], float]) -> None:
+        self._file, self._share = file, share
         self._last_time = time.monotonic()
         self._sums = dict.fromkeys(USAGE.names[:5], 0.0)
         self._card_count = device.count("cuda")
@@ -76,8 +76,9 @@ class _Part:
         now = time.monotonic()
         seconds, self._last_time = now - self._last_time, now
         self._sums["seconds"] += seconds
-        kwh = None
+        kwh, share = None, 1.0
         with self._never_failing():
+            share = self._share()
             cpu_seconds, gigabytes = process_use()
             self._sums["cpu_seconds"] = max(
                 self._sums["cpu_seconds"], cpu_seconds - self._cpu_at_start
@@ -87,9 +88,9 @@ class _Part:
                 kwh = self._cards.kwh_since_last(seconds)
         # A working GPU always draws power, so a zero means that it could not be read.
         if kwh:
-            self._sums["gpu_kwh"] += kwh
+            self._sums["gpu_kwh"] += share * kwh
         else:
-            self._sums["unmetered_card_seconds"] += self._card_count * seconds
+            self._sums["unmetered_card_seconds"] += share * self._card_count * seconds
 
     def save(self) -> None:
         # If the disk is full, the job itself will report it.
@@ -111,15 +112,24 @@ def _earlier_parts(files: list[Path]) -> Iterator[pa.Table]:
 
 
 @contextmanager
-def metered(usage: Path, parts: Path, device: str, threads: int) -> Iterator[None]:
+def metered(
+    usage: Path,
+    parts: Path,
+    device: str,
+    threads: int,
+    share: Callable[[], float] = lambda: 1,
+    keep: bool = False,
+) -> Iterator[None]:
     """Measure the time and energy of a `with` block. If it succeeds, write them to `usage`.
 
     `parts` is a folder that keeps the readings of earlier, killed runs of the job, which are
     written too. `device` is torch's name for the device, or several names joined by commas.
+    `share` says how much of the card's energy is this job's just now. With `keep`, the readings
+    stay in `parts`, for a job that may yet be run again.
     """
     earlier = sorted(parts.glob("part-*.json"))
     file = parts / f"part-{uuid.uuid4().hex}.json"
-    part, stop = _Part(file, device, threads), threading.Event()
+    part, stop = _Part(file, device, threads, share), threading.Event()
     saver = threading.Thread(target=part.save_until, args=(stop,), daemon=True)
     saver.start()
     try:
@@ -131,6 +141,8 @@ def metered(usage: Path, parts: Path, device: str, threads: int) -> Iterator[Non
         part.save()
     rows = [*_earlier_parts(earlier), pa.Table.from_pylist([part.row()], USAGE)]
     write_table(usage, pa.concat_tables(rows))
+    if keep:
+        return
     for counted in [*earlier, file]:
         counted.unlink(missing_ok=True)
     with suppress(OSError):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from evenspeak.models.runtime.cores import usable_cores
+from evenspeak.pipeline._cluster.sharing import GpuSharing
 
 
 def growing(first: int) -> Callable[..., int]:
@@ -15,9 +16,14 @@ class GpuJob:
     """The `resources` of one kind of job in the config."""
 
     def __init__(
-        self, resources: Mapping[str, Any], kind: str, local_cores: Callable[[], int | None]
+        self,
+        resources: Mapping[str, Any],
+        kind: str,
+        local_cores: Callable[[], int | None],
+        sharing: GpuSharing | None = None,
     ) -> None:
         self._asked, self._local_cores = resources[kind], local_cores
+        self._sharing = sharing
         self._checkpoint_minutes = resources["checkpoint_minutes"]
         self.resources = {
             # Only training can use more than one card.
@@ -41,4 +47,5 @@ class GpuJob:
             "threads": min(threads, self._asked["threads"]),
             "gpus": resources.get("gpu", 0),
             "checkpoint_minutes": self._checkpoint_minutes,
+            **(self._sharing.allotment(resources) if self._sharing else {}),
         }

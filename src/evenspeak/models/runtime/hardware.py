@@ -2,7 +2,6 @@
 
 import logging
 import os
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -10,9 +9,11 @@ from pathlib import Path
 from typing import Literal
 
 import torch
-from filelock import FileLock, Timeout
 
 from evenspeak.errors import InputError
+from evenspeak.models.runtime._cards import cpu_was_chosen
+from evenspeak.models.runtime._guard import require_no_card, require_working
+from evenspeak.models.runtime._sharing import ALONE, Sharing, lock_folder, places, take
 from evenspeak.models.runtime.cores import usable_cores
 
 log = logging.getLogger(__name__)
@@ -20,8 +21,6 @@ log = logging.getLogger(__name__)
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 CPU = torch.device("cpu")
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-
-_OTHER_BUILD = "Install a build of torch for this card and driver: see docs/cluster.md."
 
 # cuDNN builds a new attention plan for each shape, and nearly every batch has a new shape.
 torch.backends.cuda.enable_cudnn_sdp(False)
@@ -58,7 +57,17 @@ def device_of(module: torch.nn.Module) -> torch.device:
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda", 0) if torch.cuda.is_available() else CPU
+    """Return the device for a command or a call. It warns of a GPU that torch cannot use."""
+    if cpu_was_chosen():
+        return CPU
+    try:
+        if torch.cuda.is_available():
+            require_working(card := torch.device("cuda", 0))
+            return card
+        require_no_card()
+    except InputError as error:
+        log.warning("Warning: using the CPU. %s", error)
+    return CPU
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -97,20 +106,19 @@ def _visible_cards() -> list[str]:
 
 
 @contextmanager
-def lock_cards(cards: Sequence[str], wanted: int, folder: Path) -> Iterator[list[int]]:
-    """Wait until `wanted` of the GPUs are free, lock them, and yield their indices."""
+def lock_cards(
+    cards: Sequence[str], wanted: int, folder: Path, sharing: Sharing = ALONE
+) -> Iterator[list[int]]:
+    """Wait until `wanted` of the GPUs have room, lock them, and yield their indices."""
     folder.mkdir(mode=0o700, exist_ok=True)
     waiting = False
     while True:
         # Lock all or none: jobs that each held some of the GPUs that they need would deadlock.
         with ExitStack() as held:
             taken: list[int] = []
-            for position, card in enumerate(cards):
-                try:
-                    held.enter_context(FileLock(folder / f"{card.replace('/', '_')}.lock", 0))
-                except Timeout:
-                    continue
-                taken.append(position)
+            for position, slots in places(len(cards), sharing if wanted == 1 else ALONE):
+                if take(held, folder, cards[position], slots):
+                    taken.append(position)
                 if len(taken) == wanted:
                     yield taken
                     return
@@ -120,32 +128,26 @@ def lock_cards(cards: Sequence[str], wanted: int, folder: Path) -> Iterator[list
         time.sleep(0.5 + os.getpid() % 10 / 10)
 
 
-def _check_card() -> None:
-    try:
-        torch.ones(1, device="cuda").item()
-    except RuntimeError as error:
-        if "no kernel image" not in str(error):
-            raise
-        name = torch.cuda.get_device_name()
-        raise InputError(f"This torch has no code for the {name}. {_OTHER_BUILD}") from error
-
-
 @contextmanager
-def claim_devices(gpus: int) -> Iterator[list[torch.device]]:
-    """Yield up to `gpus` GPUs that no other evenspeak job is using, or else the CPU."""
-    cards = _visible_cards()
-    if not (gpus and cards):
-        if gpus and os.environ.get("SLURM_JOB_GPUS") and torch.version.cuda:
-            raise InputError(f"Slurm gave this job a GPU that torch cannot use. {_OTHER_BUILD}")
-        if gpus:
+def claim_devices(gpus: int, sharing: Sharing = ALONE) -> Iterator[list[torch.device]]:
+    """Yield up to `gpus` GPUs that have room for this job, or the CPU if there is no GPU.
+
+    A GPU that torch cannot use is an error.
+    """
+    chose_cpu = not gpus or cpu_was_chosen()
+    if chose_cpu or not (cards := _visible_cards()):
+        if not chose_cpu:
+            require_no_card()
             log.info("No GPU found: running on the CPU.")
+        elif gpus:
+            log.info("Running on the CPU, as EVENSPEAK_DEVICE or CUDA_VISIBLE_DEVICES asks.")
         yield [CPU]
         return
     if gpus > len(cards):
         log.warning("%d GPUs were asked for, and %d are visible.", gpus, len(cards))
-    # Slurm may number each job's GPUs from 0, so its jobs must not share locks.
-    scope = f"evenspeak-gpus-{os.getuid()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
-    with lock_cards(cards, min(gpus, len(cards)), Path(tempfile.gettempdir(), scope)) as taken:
+    with lock_cards(cards, min(gpus, len(cards)), lock_folder(), sharing) as taken:
+        devices = [torch.device("cuda", position) for position in taken]
+        for device in devices:
+            require_working(device)
         torch.cuda.set_device(taken[0])
-        _check_card()
-        yield [torch.device("cuda", position) for position in taken]
+        yield devices

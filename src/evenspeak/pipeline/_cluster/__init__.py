@@ -1,0 +1,1 @@
+"""What Slurm offers, and how jobs share its GPUs."""
