@@ -44,6 +44,7 @@ NodeName=$node NodeAddr=127.0.0.1 CPUs=8 RealMemory=64000 Gres=gpu:standin:2
 PartitionName=general Nodes=$node Default=YES
 PartitionName=cpu-short Nodes=$node
 PartitionName=gpu-long Nodes=$node
+PartitionName=gpu-brief Nodes=$node MaxTime=12
 CONF
 
 mungekey --create --keyfile /run/munge/key

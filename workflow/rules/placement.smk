@@ -14,3 +14,10 @@ for each in workflow.modifier.rules:
         workflow.localrules(each.name)
         # No node fails under it and no clock stops it, so it would only fail again.
         each.restart_times = 0
+
+
+# Before the first job of a real run, and so before any download.
+onstart:
+    from evenspeak.pipeline._doctor.quick import check_before_start
+
+    plan_or_exit(lambda study: check_before_start(workflow, study, logger), study)

@@ -23,6 +23,7 @@ COMMANDS = (
     "score",
     "init",
     "export",
+    "_doctor",
     "run",
     "chat",
     "translation",

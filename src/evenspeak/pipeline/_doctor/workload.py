@@ -1,0 +1,155 @@
+"""How much training a study holds, judged from its config and a look at its corpus."""
+
+import math
+import random
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import Any
+
+from evenspeak.corpus._remedies import switched_on
+from evenspeak.corpus.dialogues import Dialogue
+from evenspeak.corpus.pretraining import _VALID_ONE_IN
+from evenspeak.corpus.reading.collect import cut_turn
+from evenspeak.corpus.reading.columns import Columns
+from evenspeak.corpus.reading.reader import read_dialogues
+from evenspeak.errors import InputError
+from evenspeak.pipeline.study import Study
+from evenspeak.text.lexicon_files import load_lexicon
+
+_READING_SECONDS, _SAMPLED_DIALOGUES = 20, 300
+_WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")
+# BPE cuts a few words in two.
+_TOKENS_PER_WORD = 1.1
+# LIGHT's shape stands in for a corpus that has not been downloaded: 13 turns of 19 words and marks.
+_LIKE_LIGHT = [("word " * 19,) * 13]
+# The reproduction's trainings stopped after 4.75 to 7.76 epochs.
+USUAL_EPOCHS = 7
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A corpus's count of examples, and some of its dialogues."""
+
+    examples: int
+    sample: Sequence[Sequence[str]]
+    # Whether the count is of the start of the corpus only.
+    is_partial: bool = False
+
+
+@dataclass(frozen=True)
+class Training:
+    """One job: its settings, and its numbers of examples."""
+
+    settings: dict[str, Any]
+    train: float
+    valid: float
+
+    def seconds(self, epochs: float, per_example: float, per_valid_example: float) -> float:
+        """Return its time if patience ends it after `epochs`, unless a limit ends it first."""
+        settings = self.settings
+        per_epoch = max(1, math.ceil(self.train / settings["batch_size"]))
+        # It cannot stop before its patience has been tried.
+        epochs = max(epochs, (settings["patience"] + 1) * settings["validate_every"])
+        updates = math.ceil(min(epochs, settings["max_epochs"]) * per_epoch)
+        updates = min(updates, settings["max_updates"] or updates)
+        between = max(1, round(settings["validate_every"] * per_epoch))
+        valid = min(self.valid, settings["max_valid_examples"] or self.valid)
+        validated = (1 + math.ceil(updates / between)) * valid
+        return float(updates * settings["batch_size"] * per_example + validated * per_valid_example)
+
+
+def _dialogues(files: Sequence[Path], section: dict[str, Any]) -> Iterator[Dialogue]:
+    columns = Columns(**section["columns"])
+    read = chain.from_iterable(read_dialogues(file, section["format"], columns) for file in files)
+    return islice(read, section.get("max_dialogues"))
+
+
+def measure(study: Study, key: str) -> Corpus | None:
+    """Size up a section's dialogues: a download by its `expect`, and a file by reading it."""
+    section = study.config[key]
+    if not (path := section["path"]):
+        return None
+    sources = [path] if isinstance(path, str) else path
+    most = min(section.get(limit) or math.inf for limit in ("max_dialogues", "sample"))
+    files, expect = [Path(study.source(source)) for source in sources], section["expect"]
+    if sources[0].startswith("download:") and expect["dialogues"] and expect["utterances"]:
+        share = min(1, most / expect["dialogues"])
+        return Corpus(round(share * (expect["utterances"] - expect["dialogues"])), _LIKE_LIGHT)
+    if not all(file.exists() for file in files):
+        return None
+    deadline, draw = time.monotonic() + _READING_SECONDS, random.Random(0)
+    examples, sample = 0, list[Sequence[str]]()
+    for seen, dialogue in enumerate(_dialogues(files, section)):
+        examples += len(dialogue.turns) - 1
+        # Reservoir sampling.
+        place = seen if seen < _SAMPLED_DIALOGUES else draw.randint(0, seen)
+        if place < _SAMPLED_DIALOGUES:
+            sample[place : place + 1] = [dialogue.turns]
+        if is_late := time.monotonic() > deadline:
+            break
+    if not examples:
+        raise InputError(
+            f"{', '.join(map(str, files))}: no dialogue has a second turn. In a table, set "
+            f"`{key}.columns.dialogue` to the column that a dialogue's rows share."
+        )
+    words, examples = section.get("max_turn_words"), round(examples * min(1, most / (seen + 1)))
+    return Corpus(examples, [[cut_turn(t, words) for t in turns] for turns in sample], is_late)
+
+
+def batch_lengths(
+    study: Study, settings: dict[str, Any], corpus: Corpus | None
+) -> list[tuple[int, int]]:
+    """Return the tokens of each context and label of a typical batch."""
+    most = min(settings["context_tokens"], round(1.3 * study.config["context_words"]))
+    lengths = []
+    for turns in corpus.sample if corpus else _LIKE_LIGHT:
+        tokens = [round(_TOKENS_PER_WORD * len(_WORD_OR_MARK.findall(turn))) + 1 for turn in turns]
+        context = 0
+        for before, label in pairwise(tokens):
+            context += before
+            lengths.append((min(context, most), min(label, settings["label_tokens"])))
+    lengths = sorted(lengths) or [(most, settings["label_tokens"])]
+    size = settings["batch_size"]
+    return [lengths[(2 * index + 1) * len(lengths) // (2 * size)] for index in range(size)]
+
+
+def _share_after_thinning(study: Study, corpus: Corpus) -> float:
+    thinning = study.config["thinning"]
+    if min(thinning.values()) == 1:
+        return 1
+    # The study's own lexicon may not have been downloaded yet.
+    lexicon = load_lexicon()
+    kept = [
+        1 if label else thinning["gendered_context" if context else "other"]
+        for turns in corpus.sample
+        for context, label in pairwise(lexicon.count(turn).gendered for turn in turns)
+    ]
+    return float(sum(kept) / len(kept)) if kept else 1
+
+
+def trainings(study: Study, corpus: Corpus, positive: Corpus | None) -> list[Training]:
+    """Return each training of the study's default target. A pre-training comes first."""
+    config, base, jobs = study.config, study.config["base_model"], []
+    thinned, split = _share_after_thinning(study, corpus), study._split
+    examples = thinned * corpus.examples
+    if base["kind"] == "scratch":
+        aside = base["pretraining_share"] * examples
+        jobs.append(
+            Training(base["pretraining"], aside - aside / _VALID_ONE_IN, aside / _VALID_ONE_IN)
+        )
+        examples -= aside
+    stand_in = config["positive"]["stand_in_share"] * examples * study.has_stand_in
+    original = (1 - split["test"]) * (examples - stand_in)
+    added = {"positive": thinned * positive.examples if positive else stand_in}
+    for model in study.models:
+        remedies = switched_on(study.models[model]).values()
+        # Generated dialogues are the original ones, rebuilt.
+        size = original + sum(added.get(r.source, original) for r in remedies if r.source)
+        size *= 1 + sum(bool(remedy.copy) for remedy in remedies)
+        job = Training(study.training(model), (1 - split["valid"]) * size, split["valid"] * size)
+        jobs += [job] * len(study.seeds)
+    return jobs
