@@ -23,7 +23,7 @@ from evenspeak.io.atomic import write_text
 from evenspeak.models.runtime.cores import usable_cores
 
 CONTENDERS = ("evenspeak", "evenspeak_fp32", "parlai_paper", "parlai_best")
-# To see whether `compile: true` pays on your hardware, name these two.
+# To see whether `compile: true` pays on your hardware, name these two. They share a precision.
 OPTIONAL = ("evenspeak_plain", "evenspeak_compiled")
 # The backward pass costs twice the forward pass.
 _PASSES = {"train": 3, "generate": 1}

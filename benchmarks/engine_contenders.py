@@ -36,8 +36,8 @@ _BANDS = 3
 
 OURS: dict[str, dict[str, Any]] = {
     "evenspeak": {},
-    "evenspeak_fp32": {"precision": "fp32", "compile": False},
-    "evenspeak_plain": {"precision": choose_precision("auto", _DEVICE), "compile": False},
+    "evenspeak_fp32": {"precision": "fp32"},
+    "evenspeak_plain": {"precision": choose_precision("auto", _DEVICE)},
     "evenspeak_compiled": {"compile": True},
 }
 # ParlAI's options beyond the paper's. `--parlai-best` tries others. Of the optimisers of Adam's

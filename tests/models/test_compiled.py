@@ -112,12 +112,26 @@ def test_without_a_compiler_training_goes_on_with_a_notice(materials, monkeypatc
     assert updater.update(examples[:8], 0) == pytest.approx(plain.update(examples[:8], 0), abs=1e-4)
 
 
-def test_auto_compiles_nothing_on_a_cpu_and_a_refusal_gives_its_reason(materials, caplog):
+def test_nothing_is_compiled_unasked_and_a_refusal_gives_its_reason(materials, caplog):
     caplog.set_level(logging.INFO)
     assert type(updater_for(materials, TrainingSettings(batch_size=1))[0]) is Updater
     assert "compile" not in caplog.text
     assert type(updater_for(materials, replace(SETTINGS, batch_size=500))[0]) is Updater
     assert "not compiled, since a batch is too large" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("capability", "batch_size", "expected"),
+    [((9, 0), 20, "fp32"), ((9, 0), 64, "auto"), ((8, 0), 20, "auto")],
+)
+def test_auto_takes_fp32_only_for_small_batches_on_an_h100(
+    materials, monkeypatch, capability, batch_size, expected
+):
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
+    monkeypatch.setattr(_choosing, "Updater", lambda model, settings, team: settings.precision)
+    model, team = load_model(materials / "base"), Team(torch.device("cuda", 0))
+    settings = TrainingSettings(batch_size=batch_size)
+    assert _choosing.choose_updater(model, None, settings, team) == expected
 
 
 @pytest.mark.parametrize("method", ["greedy", "beam", "sample"])

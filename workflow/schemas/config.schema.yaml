@@ -236,7 +236,7 @@ $defs:
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}
   format: {type: string, default: auto}
   precision: {enum: [auto, fp32, bf16, fp16], default: auto}
-  compile: {enum: [auto, true, false], default: auto}
+  compile: {type: boolean, default: false}
   model_list:
     type: [array, "null"]
     items: {type: string}

@@ -1,4 +1,4 @@
-"""Resolve `decoding.compile`, and keep each model's graphs from one call to the next."""
+"""Apply `decoding.compile`, and keep each model's graphs from one call to the next."""
 
 import logging
 from collections.abc import Sequence
@@ -9,17 +9,15 @@ import torch
 from evenspeak.models.decoding._fixed_cache import FixedCacheStepper, Room
 from evenspeak.models.decoding.settings import DecodingSettings
 from evenspeak.models.language_model import Ids, LanguageModel
-from evenspeak.models.runtime._graphs import gist, is_measured
+from evenspeak.models.runtime._graphs import gist
 from evenspeak.models.runtime.hardware import device_of
 from evenspeak.models.transformer.layers import narrowed
 from evenspeak.models.transformer.model import Transformer
 
 log = logging.getLogger(__name__)
 
-# A replayed step takes hardly longer for this many rows than for one.
+# A step's kernels are small, so a GPU has room for many rows in each.
 _GPU_ROWS = 512
-# For fewer contexts, building the kernel and recording take longer than they save.
-_CONTEXTS_TO_REPAY = 256
 
 # None stands for a model with which it has failed.
 _kept: WeakKeyDictionary[LanguageModel, FixedCacheStepper | None] = WeakKeyDictionary()
@@ -38,11 +36,7 @@ def compiled_stepper(
     Call it under `autocast`.
     """
     device, plain = device_of(model), (None, settings.batch_size)
-    pays = is_measured(device) and len(contexts) >= _CONTEXTS_TO_REPAY
-    wanted = settings.compile
-    if wanted == "auto":
-        wanted = pays and isinstance(model, Transformer)
-    if not (wanted and contexts) or (model in _kept and _kept[model] is None):
+    if not (settings.compile and contexts) or (model in _kept and _kept[model] is None):
         return plain
     if not isinstance(model, Transformer):
         give_up(model, "only the paper's architecture can be.")

@@ -19,4 +19,4 @@ class DecodingSettings:
     batch_size: int = 128
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     guarantee: bool = False
-    compile: bool | Literal["auto"] = "auto"
+    compile: bool = False

@@ -37,8 +37,8 @@ def _training_faults(settings: TrainingSettings) -> Iterator[str]:
         yield "training.balance_bins: ParlAI draws all examples alike. Set it to 0."
     if settings.lora_rank:
         yield "training.lora_rank: ParlAI has no LoRA. Set it to 0."
-    if settings.compile is True:
-        yield "training.compile: ParlAI's update cannot be compiled. Set it to auto."
+    if settings.compile:
+        yield "training.compile: ParlAI's update cannot be compiled. Set it to false."
 
 
 def training_options(settings: TrainingSettings, total: int, positions: int) -> dict[str, Any]:

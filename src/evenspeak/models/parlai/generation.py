@@ -23,8 +23,8 @@ _SCORED_AT_ONCE = 20
 def _decoding_faults(settings: DecodingSettings) -> Iterator[str]:
     if settings.guarantee:
         yield "decoding.guarantee: ParlAI cannot force a bin. Set it to false."
-    if settings.compile is True:
-        yield "decoding.compile: ParlAI's search cannot be compiled. Set it to auto."
+    if settings.compile:
+        yield "decoding.compile: ParlAI's search cannot be compiled. Set it to false."
     if settings.method == "sample" and settings.top_p < 1:
         yield "decoding.top_p: ParlAI cannot apply it together with top_k. Set it to 1."
 

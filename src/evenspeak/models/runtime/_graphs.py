@@ -8,11 +8,6 @@ import torch
 from torch import Tensor
 
 
-def is_measured(device: torch.device) -> bool:
-    """Say whether this is a Hopper card, such as the H100, which docs/performance.md measures."""
-    return device.type == "cuda" and torch.cuda.get_device_capability(device)[0] == 9
-
-
 def gist(error: object) -> str:
     """Return the start of a compiler's message, which may run to pages."""
     return textwrap.shorten(str(error).strip().partition("\n\n")[0], 300)

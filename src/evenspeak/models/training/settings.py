@@ -27,7 +27,7 @@ class TrainingSettings:
     balance_bins: float = 0
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     lora_rank: int = 0
-    compile: bool | Literal["auto"] = "auto"
+    compile: bool = False
 
     def total_updates(self, updates_per_epoch: int) -> int:
         by_epochs = math.ceil(self.max_epochs * updates_per_epoch)
