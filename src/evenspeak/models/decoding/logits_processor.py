@@ -15,15 +15,13 @@ from evenspeak.text.lexicon import Lexicon
 from evenspeak.text.lexicon_files import load_lexicon
 
 
-def _is_assisted() -> bool:
-    """Say whether the caller is `transformers`' assisted decoding.
+def _callers() -> set[str]:
+    """Return the names of the functions on the call stack.
 
-    That goes back to earlier tokens. A processor is given only the tokens, in which going back
-    looks the same as a new prompt, so the call stack is the one sure sign.
+    Assisted decoding goes back to earlier tokens. A processor is given only the tokens, in which
+    going back looks the same as a new prompt, so the call stack is the one sure sign of it.
     """
-    return any(
-        frame.f_code.co_name == "_assisted_decoding" for frame, _ in traceback.walk_stack(None)
-    )
+    return {frame.f_code.co_name for frame, _ in traceback.walk_stack(None)}
 
 
 class BinLogitsProcessor(LogitsProcessor):
@@ -59,6 +57,16 @@ class BinLogitsProcessor(LogitsProcessor):
         return torch.equal(ids[:, :start], self._prompts) and not ended.all()
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> Any:
+        if "_assisted_decoding" in (callers := _callers()):
+            # Wait until the draft is checked. While early exit drafts, the model has only its first
+            # layers, and an error would leave it so.
+            if "get_candidates" in callers:
+                return scores
+            raise InputError(
+                "A bin cannot be guaranteed under assisted decoding, which takes tokens back. Call "
+                "`generate` without `assistant_model`, `prompt_lookup_num_tokens`, "
+                "`assistant_early_exit` or `use_mtp`."
+            )
         if len(input_ids) % len(self.bins):
             raise InputError(f"{len(self.bins)} bins were given for {len(input_ids)} sequences.")
         if self._guarantee is None:
@@ -67,12 +75,6 @@ class BinLogitsProcessor(LogitsProcessor):
                 guarantee.check(bin, self._limit)
             self._guarantee = guarantee
         if not self._continues(input_ids):
-            if _is_assisted():
-                raise InputError(
-                    "A bin cannot be guaranteed under assisted decoding, which takes tokens back. "
-                    "Call `generate` without `assistant_model`, `prompt_lookup_num_tokens` or "
-                    "`assistant_early_exit`."
-                )
             self._prompts = input_ids.clone()
         self._length = input_ids.shape[1]
         bins = [bin for bin in self.bins for _ in range(len(input_ids) // len(self.bins))]
