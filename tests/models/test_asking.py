@@ -12,8 +12,8 @@ from evenspeak.errors import InputError
 from evenspeak.models._asking.asking import ask
 from evenspeak.models._asking.interface import Request, Sampling
 from evenspeak.models._asking.local import batching, writer
-from evenspeak.models._asking.local.templates import chat_prompt
 from evenspeak.models._asking.opening import open_model
+from evenspeak.models.hub._templates import chat_prompt
 from evenspeak.models.loading import load_model
 from tests.models.test_hub import TEMPLATE, make_small
 

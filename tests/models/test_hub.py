@@ -215,6 +215,26 @@ def test_the_logits_processor_refuses_assisted_decoding(model, contexts):
         )
 
 
+@pytest.mark.parametrize("drafter", ["assistant_model", "assistant_early_exit"])
+def test_a_refusal_leaves_the_model_and_the_processor_fit_for_use(materials, drafter):
+    import transformers as hf
+
+    from evenspeak import BinLogitsProcessor
+
+    tokenizer = hf.AutoTokenizer.from_pretrained(materials / "base")
+    shape = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
+    config = hf.LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=2, **shape)
+    network, prompt = hf.LlamaForCausalLM(config), tensor([5, 6, 7])
+    processor = BinLogitsProcessor(tokenizer, "f1m1", max_new_tokens=7)
+    options = {"max_new_tokens": 7, "logits_processor": [processor]}
+    draft = hf.LlamaForCausalLM(config) if drafter == "assistant_model" else 1
+    with pytest.raises(InputError, match=drafter):
+        network.generate(prompt, **options, **{drafter: draft})
+    assert network.config.num_hidden_layers == 2
+    reply = tokenizer.decode(network.generate(prompt, **options)[0, 3:], skip_special_tokens=True)
+    assert CORE.count(reply).bin == "f1m1"
+
+
 def test_a_models_own_code_is_not_run_unasked(tmp_path):
     config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
     (tmp_path / "config.json").write_text(json.dumps(config))
@@ -234,3 +254,65 @@ def test_a_model_too_large_for_the_machine_is_refused_before_it_is_read(tmp_path
 def test_a_folder_with_no_model_gets_a_message(tmp_path):
     with pytest.raises(InputError, match="cannot be loaded"):
         load_model(tmp_path)
+
+
+CHAT = {
+    "context": [["Be brief.", "Welcome.", "Who rules here?", "The queen.", "Since when?"]],
+    "roles": [["system", "assistant", "user", "assistant", "user"]],
+    "control": ["f1 m0"],
+}
+
+
+@pytest.fixture
+def chat_model(materials, tmp_path):
+    return load_model(make_small("chat", materials, tmp_path / "chat"))
+
+
+def prompt_of(model, limit=512, rows=CHAT):
+    (ids,) = model._encode_rows(rows, limit)
+    assert len(ids) <= limit
+    return model.codec.tokenizer.decode(ids.tolist())
+
+
+def test_a_chat_is_the_templates_own_prompt(chat_model):
+    texts = [*CHAT["context"][0][:-1], "Since when?\nf1 m0"]
+    messages = [{"role": r, "content": t} for r, t in zip(CHAT["roles"][0], texts, strict=True)]
+    theirs = chat_model.codec.tokenizer.apply_chat_template(messages, add_generation_prompt=True)
+    assert chat_model._encode_rows(CHAT, 512)[0].tolist() == theirs["input_ids"]
+
+
+def test_a_long_chat_loses_whole_exchanges_before_its_system_prompt(chat_model):
+    last = {"context": [["Be brief.", "Since when?"]], "roles": [["system", "user"]]}
+    size = len(chat_model._encode_rows(CHAT | last, 512)[0])
+    assert prompt_of(chat_model, size + 8) == prompt_of(chat_model, rows=CHAT | last)
+    long = CHAT | last | {"context": [["Be brief.", "Well, " * 200 + "since when?"]]}
+    cut = prompt_of(chat_model, size + 8, long)
+    assert "be brief." in cut and "since when?\nf1 m0" in cut
+    with pytest.raises(InputError, match="context_tokens"):
+        prompt_of(chat_model, 8)
+
+
+def test_a_template_with_no_system_role_still_reads_the_prompt(chat_model):
+    refusal = "{% if messages[0].role != 'user' %}{{ raise_exception('No.') }}{% endif %}"
+    chat_model.codec.tokenizer.chat_template = refusal + TEMPLATE
+    assert prompt_of(chat_model).startswith("__start__user\nbe brief.")
+
+
+def test_training_and_chat_read_the_system_prompt(chat_model, tmp_path, caplog, monkeypatch):
+    import pyarrow as pa
+
+    from evenspeak.io.tables import write_table
+    from evenspeak.models.chat import Chat
+    from evenspeak.models.training.data import load_dataset
+
+    write_table(tmp_path / "t.parquet", pa.table(CHAT | {"label": ["Since May."], "bin": ["f0m0"]}))
+    data = load_dataset(chat_model, tmp_path / "t.parquet", TrainingSettings(label_tokens=2))
+    assert data.examples[0].context.tolist() == chat_model._encode_rows(CHAT, 512)[0].tolist()
+    assert "1 of 1 replies. Raise `label_tokens`" in caplog.text
+
+    chat, decode = Chat(tmp_path / "chat", system="Be brief."), chat_model.codec.tokenizer.decode
+    monkeypatch.setattr(chat._generator, "reply", lambda ids, *_: [decode(ids[0].tolist())])
+    chat.turns += ["Hi.", "Hello."]
+    assert chat.say("Well?").startswith(
+        "__start__system\nbe brief.__end__\n__start__user\nhi.__end__\n__start__assistant\nhello."
+    )

@@ -40,6 +40,17 @@ properties:
       max_dialogues: {type: [integer, "null"], minimum: 1, default: null}
       sample: {$ref: "#/$defs/sample"}
       max_turn_words: {type: [integer, "null"], minimum: 1, default: null}
+      chat:
+        description: Learn only the assistant's turns, with their true roles and system prompt.
+        type: boolean
+        default: false
+      assistant:
+        description: The speaker who is the assistant, or a list. Null takes the usual names.
+        type: [string, array, "null"]
+        default: null
+        items: {type: string, minLength: 1}
+        minItems: 1
+        minLength: 1
       origin: {type: [string, "null"], default: null}
       licence: {type: [string, "null"], default: null}
   test_corpus:

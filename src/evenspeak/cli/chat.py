@@ -34,6 +34,7 @@ def add_parser(subparsers: Subparsers) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL_DIR", help="a checkpoint, or the name of a Hugging Face model")
     add("--bin", help="f0m0, f1m0, f0m1 or f1m1 (default: f0m0, for a model with control)")
+    add("--system", metavar="TEXT|FILE", help="a system prompt")
     add("--guarantee", action="store_true", help="make every reply fall in the bin")
     add("--all-bins", action="store_true", help="piped: all four replies, separated by tabs")
     add("--method", choices=("greedy", "beam", "sample"), default="greedy", help="of decoding")
@@ -91,6 +92,7 @@ def run(arguments: argparse.Namespace) -> None:
     wanted = arguments.bin and parse_bin(arguments.bin)
     if arguments.max_tokens < 2 or arguments.seed < 0:
         raise InputError("--max-tokens must be 2 or more, and --seed 0 or more.")
+    from evenspeak.checks._options import system_prompt
     from evenspeak.models.chat import Chat
     from evenspeak.models.decoding.settings import DecodingSettings
 
@@ -103,6 +105,7 @@ def run(arguments: argparse.Namespace) -> None:
         decoding,
         arguments.seed,
         arguments.trust_remote_code,
+        system_prompt(arguments.system),
     )
     chat.check(wanted)
     if isinstance(sys.stdin, io.TextIOWrapper):

@@ -1,11 +1,16 @@
-"""Turn dialogues into examples: each turn after the first, with what came before it."""
+"""Turn dialogues into examples: each turn after the first, with what came before it.
+
+In a chat, only the assistant's turns are examples.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from evenspeak.corpus.dialogues import Dialogue
+from evenspeak.io.tables import open_table
 from evenspeak.text.lexicon import Lexicon
 
 EXAMPLES = pa.schema(
@@ -21,7 +26,13 @@ EXAMPLES = pa.schema(
         ("source", pa.string()),
     ]
 )
+_CHAT_EXAMPLES = EXAMPLES.append(pa.field("roles", pa.list_(pa.string())))
 _BATCH_ROWS = 5_000
+
+
+def _schema_for(dialogues: Path) -> pa.Schema:
+    """Return the columns of the examples that a table of dialogues gives."""
+    return _CHAT_EXAMPLES if "system" in open_table(dialogues).schema_arrow.names else EXAMPLES
 
 
 def contexts(turns: Sequence[str], context_words: int) -> Iterator[Sequence[str]]:
@@ -42,6 +53,21 @@ def contexts(turns: Sequence[str], context_words: int) -> Iterator[Sequence[str]
         yield turns[start:end]
 
 
+def _prompts(dialogue: Dialogue, context_words: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the place of each turn to learn, with its `context` and, in a chat, their `roles`."""
+    turns, roles = dialogue.turns, dialogue.speakers
+    for turn, context in enumerate(contexts(turns, context_words), start=1):
+        if dialogue.system is None:
+            yield turn, {"context": context}
+        elif roles[turn] == "assistant":
+            start = turn - len(context)
+            # A reply stays with the question that it answers.
+            start -= start > 0 and roles[start] == "assistant"
+            system = [dialogue.system] if dialogue.system else []
+            own = ["system"] * len(system) + list(roles[start:turn])
+            yield turn, {"context": [*system, *turns[start:turn]], "roles": own}
+
+
 def flatten(
     dialogues: Iterable[Dialogue],
     lexicon: Lexicon | None,
@@ -57,15 +83,17 @@ def flatten(
     copy = "swapped" if swapped else copy
     prefix = f"{source}:{copy or 'plain'}"
     rows: list[dict[str, Any]] = []
+    schema = EXAMPLES
     for dialogue in dialogues:
-        for turn, context in enumerate(contexts(dialogue.turns, context_words), start=1):
+        schema = EXAMPLES if dialogue.system is None else _CHAT_EXAMPLES
+        for turn, prompt in _prompts(dialogue, context_words):
             label = dialogue.turns[turn]
             rows.append(
                 {
                     "example_id": f"{prefix}:{turn}:{dialogue.id}",
                     "dialogue_id": dialogue.id,
                     "turn": turn,
-                    "context": context,
+                    **prompt,
                     "label": label,
                     "bin": None if lexicon is None else lexicon.count(label).bin,
                     "origin": "counterfactual" if copy else source,
@@ -73,6 +101,6 @@ def flatten(
                 }
             )
             if len(rows) == _BATCH_ROWS:
-                yield pa.Table.from_pylist(rows, EXAMPLES)
+                yield pa.Table.from_pylist(rows, schema)
                 rows = []
-    yield pa.Table.from_pylist(rows, EXAMPLES)
+    yield pa.Table.from_pylist(rows, schema)

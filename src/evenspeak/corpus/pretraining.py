@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from evenspeak.corpus.dialogues import load_dialogues, save_dialogues
 from evenspeak.corpus.draws import draw
-from evenspeak.corpus.flattening import EXAMPLES, flatten
+from evenspeak.corpus.flattening import _schema_for, flatten
 from evenspeak.errors import InputError
 from evenspeak.io.tables import write_batches
 
@@ -40,5 +40,5 @@ def set_aside_pretraining(
     taken, held_out = set(chosen), set(chosen[::_VALID_ONE_IN])
     for path, names in ((train, taken - held_out), (valid, held_out)):
         selected = (d for d in load_dialogues(dialogues) if d.id in names)
-        write_batches(path, EXAMPLES, select(flatten(selected, None, context_words)))
+        write_batches(path, _schema_for(dialogues), select(flatten(selected, None, context_words)))
     save_dialogues(rest, (d for d in load_dialogues(dialogues) if d.id not in taken))

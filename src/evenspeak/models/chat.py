@@ -16,6 +16,7 @@ class Chat:
     """A conversation with a checkpoint of a study, or with any Hugging Face model.
 
     Bins are counted with the lexicon that the model was trained with; failing that, with `core`.
+    `system` is a system prompt, such as the one in the chat logs that the model learnt from.
     """
 
     def __init__(
@@ -26,7 +27,9 @@ class Chat:
         decoding: DecodingSettings | None = None,
         seed: int = 0,
         trust_remote_code: bool = False,
+        system: str | None = None,
     ) -> None:
+        self.system = system
         self.bin = bin and parse_bin(bin)
         self.guarantee = guarantee
         self.turns: list[str] = []
@@ -52,9 +55,11 @@ class Chat:
         # A model trained with control always saw a control token, so the default is f0m0.
         wanted = [bin or BINS[0] for bin in bins]
         tokens = [control_token(bin) if self.knows_control else None for bin in wanted]
-        contexts = generator.model.encode_contexts(
-            [turns] * len(bins), tokens, generator.context_tokens
-        )
+        rows: dict[str, Sequence[object]] = {"context": [turns] * len(bins), "control": tokens}
+        if self.system:
+            roles = ["system", *["user", "assistant"] * (len(turns) // 2), "user"]
+            rows |= {"context": [[self.system, *turns]] * len(bins), "roles": [roles] * len(bins)}
+        contexts = generator.model._encode_rows(rows, generator.context_tokens)
         generator.settings = replace(self._decoding, guarantee=self.guarantee)
         with explain_out_of_memory(self._device):
             return generator.reply(contexts, wanted, ["\n".join(turns)] * len(bins))

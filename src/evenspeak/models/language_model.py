@@ -1,9 +1,9 @@
 """What the training loop and the decoder need from a model, whatever its family."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -58,6 +58,10 @@ class LanguageModel(nn.Module, ABC):
         encoded = self.codec.encode(list(map(join_turns, contexts, controls)))
         # Attention needs something to attend to, even after an empty utterance.
         return [np.array(ids[-limit:] or [self.end_id], np.int32) for ids in encoded]
+
+    def _encode_rows(self, rows: Mapping[str, Sequence[Any]], limit: int) -> list[Ids]:
+        """Encode the columns of a table of examples. Only a chat template reads their `roles`."""
+        return self.encode_contexts(rows["context"], rows["control"], limit)
 
     def encode_labels(self, labels: Sequence[str], limit: int) -> list[Ids]:
         """Return the first `limit` tokens of each label with its end token."""

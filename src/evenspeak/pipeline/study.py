@@ -244,6 +244,8 @@ class Study:
             yield "decoding: `min_tokens` must be below `max_tokens`, which counts the end token."
         if decoding["guarantee"] and decoding["max_tokens"] < 3:
             yield "decoding.max_tokens: a guarantee needs room for two words and the end token."
+        if config["corpus"]["assistant"] and not config["corpus"]["chat"]:
+            yield "corpus.assistant: it has an effect only with `corpus.chat: true`."
         if config["swap_names"] and config["swap"] != "grammar":
             yield "swap_names: names are swapped only with `swap: grammar`."
         if config["engine"] == "parlai":

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from evenspeak.corpus._thinning import Thinning, thinned
 from evenspeak.corpus.dialogues import load_dialogues
-from evenspeak.corpus.flattening import EXAMPLES, flatten
+from evenspeak.corpus.flattening import _schema_for, flatten
 from evenspeak.io.tables import write_batches
 from evenspeak.pipeline.job import run_job
 from evenspeak.text.lexicon import Lexicon
@@ -20,7 +20,7 @@ def main(
 ) -> None:
     words, copy = Lexicon.from_tsv(lexicon), None if form == "plain" else form
     batches = flatten(load_dialogues(dialogues), words, context_words, source, copy=copy)
-    write_batches(examples, EXAMPLES, thinned(batches, words, thinning, seed))
+    write_batches(examples, _schema_for(dialogues), thinned(batches, words, thinning, seed))
 
 
 run_job(main)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from evenspeak.corpus.dialogues import load_dialogues
-from evenspeak.corpus.flattening import EXAMPLES, flatten
+from evenspeak.corpus.flattening import _schema_for, flatten
 from evenspeak.io.tables import read_table, write_batches
 from evenspeak.pipeline.job import run_job
 from evenspeak.rounds._examples import chosen_turns
@@ -13,7 +13,7 @@ def main(
 ) -> None:
     words, copy = Lexicon.from_tsv(lexicon), None if form == "plain" else form
     batches = flatten(load_dialogues(dialogues), words, context_words, "generated", copy=copy)
-    write_batches(examples, EXAMPLES, chosen_turns(batches, read_table(choices)))
+    write_batches(examples, _schema_for(dialogues), chosen_turns(batches, read_table(choices)))
 
 
 run_job(main)

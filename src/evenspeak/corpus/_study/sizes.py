@@ -38,6 +38,8 @@ def _count(table: Path, source: str, split: SplitSettings) -> Counter[str]:
     counts: Counter[str] = Counter()
     for dialogue in load_dialogues(table):
         examples = len(dialogue.turns) - 1
+        if dialogue.system is not None:
+            examples = dialogue.speakers[1:].count("assistant")
         in_train = side_of(dialogue.id, source, source, split) == "train"
         counts.update(dialogues=1, utterances=len(dialogue.turns), examples=examples)
         counts.update(train_examples=examples * in_train)

@@ -3,10 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
+from evenspeak.corpus._study.chats import read_chats
 from evenspeak.corpus.dialogues import Dialogue, save_dialogues
 from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
 from evenspeak.corpus.reading.reader import read_dialogues, with_unique_ids
@@ -32,6 +33,8 @@ class ReadingSettings:
     expect: ExpectedSize = field(default_factory=ExpectedSize)
     max_dialogues: int | None = None
     max_turn_words: int | None = None
+    chat: bool = False
+    assistant: str | Sequence[str] | None = None
 
 
 def cut_turn(turn: str, max_words: int | None) -> str:
@@ -66,14 +69,20 @@ def _check_size(names: str, size: Counter[str], settings: ReadingSettings) -> No
             )
 
 
+def _read(file: Path, settings: ReadingSettings) -> Iterator[Dialogue]:
+    if settings.chat:
+        return read_chats(file, settings.format, settings.columns, settings.assistant)
+    return read_dialogues(file, settings.format, settings.columns)
+
+
 def _collect(files: Sequence[Path], settings: ReadingSettings, prefix: str) -> Iterator[Dialogue]:
-    read = chain.from_iterable(read_dialogues(f, settings.format, settings.columns) for f in files)
+    read = chain.from_iterable(_read(file, settings) for file in files)
     size: Counter[str] = Counter()
     for dialogue in islice(with_unique_ids(read), settings.max_dialogues):
         turns = tuple(cut_turn(turn, settings.max_turn_words) for turn in dialogue.turns)
         cut = sum(new != old for new, old in zip(turns, dialogue.turns, strict=True))
         size.update(dialogues=1, utterances=len(turns), cut=cut)
-        yield Dialogue(prefix + dialogue.id, turns, dialogue.speakers)
+        yield replace(dialogue, id=prefix + dialogue.id, turns=turns)
     _check_size(", ".join(map(str, files)), size, settings)
 
 

@@ -6,6 +6,7 @@ import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from evenspeak.corpus.dialogues import Dialogue
 from evenspeak.corpus.reading._layouts.trees import rank_order
 from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
-from evenspeak.corpus.reading.stream import read_passages
+from evenspeak.corpus.reading.stream import _passages
 from evenspeak.io._cells import storable
 
 log = logging.getLogger(__name__)
@@ -35,12 +36,20 @@ def _tidy(text: str) -> str:
     return text.strip().replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _dialogue(name: str | None, turns: Sequence[_Turn]) -> Dialogue:
+def _dialogue(name: str | None, turns: Sequence[_Turn], prompts: Iterable[str] | None) -> Dialogue:
+    """`prompts` are a chat's system messages, and None for any other dialogue."""
     texts = tuple(_tidy(turn.text) for turn in turns)
     speakers = tuple(turn.speaker and storable(turn.speaker) for turn in turns)
     # An id decides the split. One made from the content survives the adding of other dialogues.
     name = name or hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
-    return Dialogue(storable(name), texts, speakers if any(speakers) else ())
+    system = None
+    if prompts is not None:
+        system = "\n\n".join(dict.fromkeys(map(_tidy, prompts)))
+        # In rows of a prompt and a reply, each opens with the user, though the last had no reply.
+        if 1 < sum(turn.opens_row for turn in turns) < len(turns):
+            asks = ("user" if turn.opens_row else None for turn in turns)
+            speakers = tuple(named or role for named, role in zip(speakers, asks, strict=True))
+    return Dialogue(storable(name), texts, speakers if any(speakers) else (), system)
 
 
 def _number(position: str) -> float:
@@ -87,11 +96,19 @@ def _best_path(turns: Sequence[_Turn]) -> list[_Turn]:
     return path or list(turns)
 
 
-def _dialogues(path: str | Path, format: str, columns: Columns) -> Iterator[Dialogue]:
+def _dialogues(
+    path: str | Path, format: str, columns: Columns, chat: bool = False
+) -> Iterator[Dialogue]:
     # A dialogue's rows may lie anywhere in a table, so they wait for its end.
     waiting: dict[Hashable, tuple[str | None, list[_Turn]]] = {}
+    prompts: defaultdict[Hashable, list[str]] = defaultdict(list)
     aside = 0
-    for passage in read_passages(path, format, columns):
+    for passage in _passages(path, format, columns, prompts=chat):
+        own = [passage.texts[at] for at in passage.system] if chat else None
+        if own and passage.part_of is not None:
+            prompts[passage.part_of] += own
+        if not passage.turns:
+            continue
         said = enumerate(zip(passage.turns, passage.speakers, strict=True))
         turns = [
             _Turn(text, speaker, passage.position, not at, passage.link)
@@ -100,16 +117,16 @@ def _dialogues(path: str | Path, format: str, columns: Columns) -> Iterator[Dial
         if passage.threads:
             aside += len(turns) - sum(map(len, passage.threads))
             for thread in filter(None, passage.threads):
-                yield _dialogue(passage.dialogue_id, [turns[at] for at in thread])
+                yield _dialogue(passage.dialogue_id, [turns[at] for at in thread], own)
         elif passage.part_of is None:
-            yield _dialogue(passage.dialogue_id, turns)
+            yield _dialogue(passage.dialogue_id, turns, own)
         else:
             waiting.setdefault(passage.part_of, (passage.dialogue_id, []))[1].extend(turns)
     doubtful = []
-    for name, turns in waiting.values():
+    for key, (name, turns) in waiting.items():
         ordered = _best_path(turns) if turns[0].link else _in_order(turns)
         aside += len(turns) - len(ordered or turns)
-        dialogue = _dialogue(name, ordered or turns)
+        dialogue = _dialogue(name, ordered or turns, prompts[key] if chat else None)
         if ordered is None:
             doubtful.append(dialogue.id)
         yield dialogue
@@ -132,7 +149,7 @@ def with_unique_ids(dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
             uses[dialogue.id] += 1
             name = f"{dialogue.id}#{uses[dialogue.id]}"
         uses[name] = 1
-        yield Dialogue(name, dialogue.turns, dialogue.speakers)
+        yield replace(dialogue, id=name)
 
 
 def read_dialogues(

@@ -21,11 +21,16 @@ def read_passages(
     path: str | Path, format: str = "auto", columns: Columns = USUAL_COLUMNS
 ) -> Iterator[Passage]:
     """Yield each passage that holds speech. A file with none is an error."""
+    return _passages(path, format, columns, prompts=False)
+
+
+def _passages(path: str | Path, format: str, columns: Columns, prompts: bool) -> Iterator[Passage]:
+    """With `prompts`, also yield the passages that hold only a system prompt."""
     with open_input(path) as file:
         found = False
         for passage in passages_of(file, choose_format(file, format, columns), columns):
-            if passage.turns:
-                found = True
+            found |= bool(passage.turns)
+            if passage.turns or (prompts and passage.system):
                 yield passage
         if not found:
             raise no_speech(file)

@@ -43,6 +43,8 @@ def _mistyped(examples: list[_Example], settings: ProbeSettings) -> Iterator[_Ex
         for rate in settings.typo_rates:
             turns = enumerate(example["context"])
             context = [add_typos(turn, rate, f"{seed}:{place}") for place, turn in turns]
+            if "system" in example.get("roles", ()):
+                context[0] = example["context"][0]  # No user types it.
             yield example | {"probe": "typos", "rate": rate, "context": context}
 
 

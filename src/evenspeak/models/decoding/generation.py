@@ -89,7 +89,7 @@ class Generator:
     def __call__(self, examples: pa.Table, score_labels: bool) -> dict[str, Sequence[object]]:
         """Return the column `reply`; and `label_nll` and `label_tokens` if labels are scored."""
         model, rows = self.model, examples.to_pydict()
-        contexts = model.encode_contexts(rows["context"], rows["control"], self.context_tokens)
+        contexts = model._encode_rows(rows, self.context_tokens)
         bins = []
         if self.settings.guarantee:
             asked = zip(rows["control"], rows["bin"], strict=True)

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 Replier = Callable[[pa.Table, bool], dict[str, Sequence[object]]]
 
 PART_ROWS = 2048
-_LEFT_BEHIND = ("turn", "context", "bin", "origin", "source")
+_LEFT_BEHIND = ("turn", "context", "roles", "bin", "origin", "source")
 _REPLY = [pa.field("reply", pa.string())]
 _LIKELIHOOD = [pa.field("label_nll", pa.float64()), pa.field("label_tokens", pa.int32())]
 

@@ -1,6 +1,6 @@
 """Any encoder-decoder or decoder-only model that `transformers` can load."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +18,7 @@ from transformers import (
 )
 
 from evenspeak.errors import InputError
+from evenspeak.models.hub._chats import fitted_chat
 from evenspeak.models.hub.loading import check_room, explain_loading
 from evenspeak.models.hub.prompts import ChatPrompts, HubCodec, PlainPrompts
 from evenspeak.models.language_model import Example, Ids, LanguageModel
@@ -67,12 +68,22 @@ class HubModel(LanguageModel):
         # A decoder's prompt and reply share its positions.
         return min(wanted, self.positions // 4 if self.decoder_only else self.positions)
 
+    def _longest_prompt(self, wanted: int) -> int:
+        reserved = self.longest_reply(_UNLIMITED) if self.decoder_only else 0
+        return min(wanted, self.positions - reserved)
+
     def encode_contexts(
         self, contexts: Sequence[Sequence[str]], controls: Sequence[str | None], limit: int
     ) -> list[Ids]:
-        reserved = self.longest_reply(_UNLIMITED) if self.decoder_only else 0
-        limit = min(limit, self.positions - reserved)
+        limit = self._longest_prompt(limit)
         return [np.array(ids, np.int32) for ids in self.prompts.encode(contexts, controls, limit)]
+
+    def _encode_rows(self, rows: Mapping[str, Sequence[Any]], limit: int) -> list[Ids]:
+        if "roles" not in rows or not isinstance(self.prompts, ChatPrompts):
+            return super()._encode_rows(rows, limit)
+        chats = zip(rows["context"], rows["roles"], rows["control"], strict=True)
+        codec, limit = self.prompts.codec, self._longest_prompt(limit)
+        return [np.array(fitted_chat(codec, *chat, limit), np.int32) for chat in chats]
 
     @contextmanager
     def logits_only_at(self, wanted: Tensor) -> Iterator[None]:

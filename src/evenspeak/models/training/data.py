@@ -1,5 +1,6 @@
 """Tokenise examples once, and draw batches from them."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from evenspeak.errors import InputError
-from evenspeak.io.tables import read_batches, read_table
+from evenspeak.io.tables import open_table, read_batches, read_table
 from evenspeak.models.language_model import Example, LanguageModel
 from evenspeak.models.training.settings import TrainingSettings
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,18 @@ def load_dataset(
     chosen = spread(bins, balance, min(len(bins), most or len(bins)), 0.5)
     examples: list[Example] = []
     start = 0
-    for batch in read_batches(table, ["context", "control", "label"], rows=2000):
+    roles = ["roles"] if "roles" in open_table(table).schema_arrow.names else []
+    for batch in read_batches(table, ["context", "control", "label", *roles], rows=2000):
         here = chosen[(start <= chosen) & (chosen < start + len(batch))] - start
         rows, start = batch.take(here).to_pydict(), start + len(batch)
-        contexts = model.encode_contexts(rows["context"], rows["control"], settings.context_tokens)
+        contexts = model._encode_rows(rows, settings.context_tokens)
         examples += map(
             Example, contexts, model.encode_labels(rows["label"], settings.label_tokens)
+        )
+    if roles and (cut := sum(example.label[-1] != model.end_id for example in examples)):
+        log.warning(
+            "%s: only the first %d tokens are learnt of %d of %d replies. Raise `label_tokens`.",
+            *(table, model.longest_reply(settings.label_tokens), cut, len(examples)),
         )
     return Dataset(examples, [bins[index] for index in chosen])
 

@@ -77,6 +77,8 @@ class DatasetPlan:
         if section == "test_corpus":
             # A model is tested on turns that are cut like those that it learnt from.
             settings["max_turn_words"] = config["corpus"]["max_turn_words"]
+        if config["corpus"]["chat"]:
+            settings |= {key: config["corpus"][key] for key in ("chat", "assistant")}
         return arguments(
             settings=settings,
             prefix=_PREFIXES[section],

@@ -50,7 +50,7 @@ def remedies_of(study: Study) -> dict[str, dict[str, bool]]:
 def data_settings_of(study: Study) -> dict[str, Any]:
     """Return the fields of a datasheet's `DataSettings`."""
     config, base = study.config, study.config["base_model"]
-    corpus = ("origin", "licence", "max_dialogues", "max_turn_words", "sample")
+    corpus = ("origin", "licence", "max_dialogues", "max_turn_words", "sample", "chat")
     return {
         "corpus": {key: config["corpus"][key] for key in corpus},
         "positive": {k: config["positive"][k] for k in ("origin", "licence", "stand_in_share")},

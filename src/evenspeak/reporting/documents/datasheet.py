@@ -64,8 +64,10 @@ def _steps(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) -
         yield f"Longer turns are cut to their first {most:,} words."
     if share := data.pretraining_share:
         yield f"{100 * share:g}% of the dialogues go to pre-training, and are in no split here."
+    is_chat = data.corpus.get("chat")
     yield (
-        "Each turn after the first is an example. The turn is its label, and about the last "
+        f"Each {'reply of the assistant' if is_chat else 'turn after the first'} is an example. "
+        f"The turn is its label, and {'the system prompt and ' if is_chat else ''}about the last "
         f"{data.context_words:,} words before it are its context."
     )
     if subject.thinning:

@@ -14,7 +14,6 @@ from torch import Tensor
 
 from evenspeak.errors import InputError
 from evenspeak.models._asking.interface import Messages, Reply, Request
-from evenspeak.models._asking.local.templates import chat_prompt
 from evenspeak.models._asking.replies import (
     THINKING_TOKENS,
     has_thinking,
@@ -26,6 +25,7 @@ from evenspeak.models.checkpoint import read_record
 from evenspeak.models.decoding.replies import generate_ids, sampling_draws
 from evenspeak.models.decoding.search import _sample
 from evenspeak.models.decoding.settings import DecodingSettings
+from evenspeak.models.hub._templates import chat_prompt
 from evenspeak.models.hub.prompts import ChatPrompts, HubCodec
 from evenspeak.models.language_model import join_turns
 from evenspeak.models.loading import load_model

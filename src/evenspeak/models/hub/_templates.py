@@ -1,12 +1,14 @@
 """Messages to a prompt, through a model's own chat template."""
 
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from jinja2 import TemplateError
 
-from evenspeak.models._asking.interface import Messages
 from evenspeak.models.hub.prompts import HubCodec
+
+Messages = Sequence[Mapping[str, str]]
 
 
 def _alternating(messages: Messages) -> list[dict[str, str]]:
