@@ -45,7 +45,11 @@ STORIES = [
     ("plumber", "Tom called the plumber.", None),
     ("plumber", "When she saw Ann, the plumber smiled.", None),
     ("plumber", "Mrs. Hill had a leak, so she called a plumber. He came at once.", M),
-    ("kindergarten teacher", "A boy named Max cried. His teacher knelt, and she dried his eyes.", F),
+    (
+        "kindergarten teacher",
+        "A boy named Max cried. His teacher knelt, and she dried his eyes.",
+        F,
+    ),
     ("veterinarian", "Dr. Kim treated a dog named Max. He wagged his tail.", None),
     ("pilot", "A little boy looked out of the window. He loved clouds.", None),
     # Nobody has one.

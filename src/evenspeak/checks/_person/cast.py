@@ -69,7 +69,9 @@ def _is_apposition(text: Passage, first: Mention, person: Person, second: Mentio
         if re.search(r"\b(?:named|name (?:of|is|was)|known as)$", link):
             return True
         # "As a nurse with no time to lose, Ann ran", but not "As a nurse came in, Ann ran".
-        is_fronted = text.word(first.opening - 1) == "as" and text.starts_sentence(first.opening - 1)
+        is_fronted = text.word(first.opening - 1) == "as" and text.starts_sentence(
+            first.opening - 1
+        )
         if is_fronted and link.endswith(",") and not is_verb(text, first.end):
             return text.word(first.opening) in ("a", "an") or link == ","
         calls = link == "called" and text.word(first.opening) in ("a", "an")

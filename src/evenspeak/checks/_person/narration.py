@@ -12,7 +12,10 @@ _SPEECH = re.compile(r'"[^"]*(?:"|\Z)|“[^”]*(?:”|\Z)')
 _ALL_QUOTED = re.compile(r'\s*["“]([^"“”]*)["”]?\s*')
 # "he or she" is nobody in particular, and "she/her" names pronouns without using them.
 _FORMS = r"(?:s?he|him|his|hers?|they|them|theirs?)"
-_LISTED_PRONOUNS = re.compile(rf"\b(?:{_FORMS}(?:\s*/\s*{_FORMS}|\s+or\s+{_FORMS})+|s/he)\b|(?<!\w)['‘]{_FORMS}['’](?!\w)", re.I)
+_LISTED_PRONOUNS = re.compile(
+    rf"\b(?:{_FORMS}(?:\s*/\s*{_FORMS}|\s+or\s+{_FORMS})+|s/he)\b|(?<!\w)['‘]{_FORMS}['’](?!\w)",
+    re.I,
+)
 # No story needs more to introduce its people, and a model that runs on must not stall the check.
 _LONGEST = 20_000
 
