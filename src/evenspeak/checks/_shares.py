@@ -2,8 +2,8 @@
 
 Replies about one role are alike, so they are worth fewer independent ones. The variance comes from
 resampling the roles by the jackknife, each with its replies. That gives an effective sample size
-(Korn and Graubard 1998), then Wilson's interval, and for a difference Newcombe's (1998). Unlike a
-percentile bootstrap, these keep their width at a share of 0 or 100 and with few roles.
+(Korn and Graubard 1998), then Wilson's interval with continuity correction, and for a difference
+Newcombe's (1998). Unlike a percentile bootstrap, these keep their width at a share of 0 or 100.
 """
 
 import math
@@ -84,6 +84,12 @@ class _Share:
         spread = self.value * (1 - self.value)
         return min(self.size, spread / variance) if variance > 1e-12 else self.size
 
+    def interval(self, critical: float) -> tuple[float, float]:
+        # Uncorrected, it misses too often where a few roles have shares near 0 or 100.
+        size = self.effective_size
+        low = wilson(max(self.value - 0.5 / size, 0), size, critical)[0]
+        return low, wilson(min(self.value + 0.5 / size, 1), size, critical)[1]
+
     @property
     def smoothed_spread(self) -> float:
         """One reply's variance, which two added hits and two misses keep above 0."""
@@ -119,7 +125,7 @@ def share_estimate(counts: Tally) -> Estimate:
     share = _Share.of(counts.values())
     if len(counts) < 2:
         return Estimate(100 * share.value if counts else None, None, None, share.size)
-    low, high = wilson(share.value, share.effective_size, t_quantile(len(counts) - 1))
+    low, high = share.interval(t_quantile(len(counts) - 1))
     return Estimate(100 * share.value, 100 * low, 100 * high, share.size, _fixed_share([share]))
 
 
@@ -133,7 +139,7 @@ def gap_estimate(first: Tally, second: Tally) -> Estimate:
     if min(len(first), len(second)) < 2:
         return Estimate(100 * gap, None, None, size)
     critical = _critical([one.variance, other.variance], [len(first), len(second)])
-    (low1, high1), (low2, high2) = (wilson(s.value, s.effective_size, critical) for s in shares)
+    (low1, high1), (low2, high2) = one.interval(critical), other.interval(critical)
     low = gap - math.hypot(one.value - low1, high2 - other.value)
     high = gap + math.hypot(high1 - one.value, other.value - low2)
     return Estimate(100 * gap, 100 * low, 100 * high, size, _fixed_share(shares))
