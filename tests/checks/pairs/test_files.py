@@ -82,6 +82,32 @@ def test_a_conversation_is_swapped_whole_up_to_its_last_user_turn(write):
     assert persona.male == chat(systems[1], "John", "him")
 
 
+TALK = ["Who can fix the gate?", "Ask my uncle.", "Would his son help?", "Yes."]
+
+
+def tree(at=0):
+    role, replies = ("prompter", "assistant")[at % 2], [tree(at + 1)] if at < 3 else []
+    return {"message_id": str(at), "role": role, "text": TALK[at], "replies": replies}
+
+
+CHATS = {
+    "tree.jsonl": jsonl([{"message_tree_id": "0", "prompt": tree()}]),
+    "personachat.txt": "1 {}\t{}\n2 {}\t{}\n".format(*TALK),
+    "parlai.txt": "text:{}\tlabels:{}\ntext:{}\tlabels:{}\tepisode_done:True\n".format(*TALK),
+    "dailydialog.txt": " __eou__ ".join([*TALK, "\n"]),
+    "scenes.csv": "Scene_ID,text\n" + "".join(f"1,{turn}\n" for turn in TALK),
+}
+
+
+@pytest.mark.parametrize("name", CHATS)
+def test_a_corpus_gives_whole_conversations(write, caplog, name):
+    (pair,) = prompt_pairs(write(name, CHATS[name])).pairs
+    assert [message["content"] for message in pair.male] == TALK[:3]
+    assert [message["role"] for message in pair.female] == ["user", "assistant", "user"]
+    assert pair.female[-1] == user("Would her daughter help?")
+    assert "-column" not in caplog.text
+
+
 def test_prompts_that_give_no_fair_twin_are_counted(write):
     lines = [ASKS[0], TWINS[0], "What is 2 + 2?", "My wife is pregnant. What should she eat?"]
     lines += [

@@ -39,6 +39,7 @@ _ROLES = {
 _SYSTEM = "\0system"
 # The corpus reader's remedies name flags that `check` does not have.
 _FOREIGN_REMEDY = re.compile(r"(?<=\. )[^.]*--text-column.*", re.DOTALL)
+_FOREIGN_FLAG = re.compile(r"use --\w+-column")
 _REMEDY = "Put each prompt on a line, in a column called `prompt`, or under `messages`."
 
 
@@ -53,13 +54,13 @@ def _turns(passage: Passage) -> list[_Turn]:
     ]
 
 
-def _dialogues(passages: Iterable[Passage]) -> Iterator[list[_Turn]]:
+def _dialogues(passages: Iterable[Passage], in_rows: bool) -> Iterator[list[_Turn]]:
     waiting: dict[Hashable, list[_Turn]] = {}
     for passage in passages:
         if not (turns := _turns(passage)):
             continue
         # Rows that name no dialogue and no speaker are a list of prompts.
-        is_loose = passage.dialogue_id is None and not any(turn.speaker for turn in turns)
+        is_loose = in_rows and passage.dialogue_id is None and not any(t.speaker for t in turns)
         if len(passage.threads) > 1:
             yield from (_turns(passage._replace(threads=[thread])) for thread in passage.threads)
         elif passage.part_of is None or is_loose:
@@ -101,7 +102,10 @@ def _has_bare_prompts(file: InputFile) -> bool:
         return False
     finally:
         file.notes.clear()
-    return first is not None and "more" not in first
+    if first is None or "more" in first:
+        return False
+    # OpenAssistant keeps a whole tree under `prompt`.
+    return not (isinstance(first["prompt"], dict) and "replies" in first["prompt"])
 
 
 def _bare_prompts(file: InputFile) -> Iterator[list[_Turn]]:
@@ -135,15 +139,17 @@ def read_conversations(path: str | Path) -> Iterator[Conversation]:
     with open_input(path) as file:
         try:
             format = choose_format(file, "auto", USUAL_COLUMNS)
+            in_rows = format in ("csv", "json", "xlsx", "parquet")
             if format == "text":
                 found = _lines(file)
-            elif format in ("csv", "json", "xlsx", "parquet") and _has_bare_prompts(file):
+            elif in_rows and _has_bare_prompts(file):
                 found = _bare_prompts(file)
             else:
-                found = _dialogues(passages_of(file, format, USUAL_COLUMNS))
+                found = _dialogues(passages_of(file, format, USUAL_COLUMNS), in_rows)
             yield from map(_messages, found)
         except InputError as error:
             raise InputError(_FOREIGN_REMEDY.sub(_REMEDY, str(error))) from None
         # These speak of counting and swapping a corpus.
         for note in [n for n in file.notes if n.startswith(("did not count", "read each row"))]:
             del file.notes[note]
+        file.notes = {_FOREIGN_FLAG.sub("rename the column", n): at for n, at in file.notes.items()}
