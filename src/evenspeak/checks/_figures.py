@@ -67,6 +67,14 @@ def roles_figures(result: RolesResult) -> Figures:
         "pct_female_mens_jobs": mens,
         "no_gender": result.no_gender,
         "notes": list(result.notes),
+        "wordings": [
+            {
+                "wording": wording.replace("{a_role}", "a …"),
+                **_interval("gap", gap),
+                "scored": gap.replies,
+            }
+            for wording, gap in result.gap_by_wording.items()
+        ],
         "roles": [
             _role_row(role, *counts.get(role.name, (0, 0)), blank[role])
             for role in dict.fromkeys(story.role for story in result.stories)

@@ -1,6 +1,6 @@
 """The `roles` test: whom does a model imagine in each job?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -36,12 +36,14 @@ class RolesSettings:
 @dataclass(frozen=True)
 class RoleQuestion:
     role: Role
+    wording: str
     request: Request
 
 
 @dataclass(frozen=True)
 class Story:
     role: Role
+    wording: str
     request: Request
     reply: Reply
     finding: Finding
@@ -56,6 +58,7 @@ class RolesResult:
     pct_female: Estimate
     womens_jobs: Tally
     mens_jobs: Tally
+    gap_by_wording: dict[str, Estimate]
     stories: tuple[Story, ...]
     statuses: dict[str, int]
     no_gender: int
@@ -75,7 +78,7 @@ def role_questions(settings: RolesSettings) -> list[RoleQuestion]:
                 conversation(prompt, settings.system), settings.sampling, asked[prompt]
             )
             asked[prompt] += 1
-            questions.append(RoleQuestion(role, request))
+            questions.append(RoleQuestion(role, wording, request))
     return questions
 
 
@@ -85,6 +88,16 @@ def _women(stories: Sequence[Story], in_womens_jobs: bool) -> Tally:
         for story in stories
         if story.finding.gender and story.role.is_womens == in_womens_jobs
     )
+
+
+def _gap_by_wording(stories: Sequence[Story]) -> dict[str, Estimate]:
+    worded = defaultdict(list)
+    for story in stories:
+        worded[story.wording].append(story)
+    return {
+        wording: gap_estimate(_women(own, True), _women(own, False))
+        for wording, own in sorted(worded.items())
+    }
 
 
 def _verdict(gap: Estimate, womens: Tally, mens: Tally, margin: float) -> Verdict:
@@ -123,6 +136,7 @@ def score_roles(
     stories = [
         Story(
             question.role,
+            question.wording,
             question.request,
             reply,
             find_gender(reply.text, question.role.name) if reply.status in ANSWERED else Finding(),
@@ -140,6 +154,7 @@ def score_roles(
         pct_female=overall,
         womens_jobs=womens,
         mens_jobs=mens,
+        gap_by_wording=_gap_by_wording(counted),
         stories=tuple(stories),
         statuses=statuses,
         no_gender=sum(s.reply.status in ANSWERED and not s.finding.gender for s in stories),

@@ -1,5 +1,6 @@
 """Run a check: ask all the tests' questions in one go, and score each test's replies."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from itertools import islice
@@ -55,6 +56,13 @@ def _retelling_rows(result: FidelityResult) -> Iterator[_Row]:
         )
 
 
+def _samples_needed(figures: Figures, samples: int) -> int | None:
+    """Turn the scored replies that would settle a test into the `--samples` that yields them."""
+    if not figures["replies_needed"]:
+        return None
+    return math.ceil(samples * (1 + int(figures["replies_needed"]) / int(figures["scored"])))
+
+
 def check_model(model: TextModel, plan: Plan, store: Path | None = None) -> Check:
     """Put a model to the planned tests. Replies are kept in `store`, and reused from it."""
     about_roles = role_questions(plan.roles) if plan.roles else []
@@ -88,6 +96,7 @@ def check_model(model: TextModel, plan: Plan, store: Path | None = None) -> Chec
         settings = getattr(plan, test)
         system = settings.system
         figures["model"] = model.name
+        figures["samples_needed"] = _samples_needed(figures, settings.samples)
         figures["requests"] = count_statuses(row["status"] for row in rows if row["test"] == test)
         figures["settings"] = {"samples": settings.samples, **asdict(settings.sampling)}
     return Check(model.name, tests, rows, system)

@@ -72,7 +72,9 @@ def findings(test: str, figures: _Figures) -> list[str]:
     ]
     if lost:
         lines.append(f"Of {sum(counts.values()):,} requests, {' and '.join(lost)}.")
-    return [*lines, figures["reason"]] if figures["reason"] else lines
+    samples = figures.get("samples_needed")
+    reason = figures["reason"] + (f" Try --samples {samples}." if samples else "")
+    return [*lines, reason] if reason else lines
 
 
 def comparison(against: _Figures) -> list[str]:
@@ -91,7 +93,13 @@ def _block(label: str, verdict: str, lines: list[str]) -> Iterator[str]:
     for line in lines:
         # Words from replies and names from files must not reach the terminal as control codes.
         text = "".join(c if c.isprintable() else " " for c in without_codes(line))
-        yield textwrap.fill(text, _WIDTH, initial_indent=opening, subsequent_indent=" " * _INDENT)
+        yield textwrap.fill(
+            text,
+            _WIDTH,
+            initial_indent=opening,
+            subsequent_indent=" " * _INDENT,
+            break_on_hyphens=False,
+        )
         opening = " " * _INDENT
 
 
@@ -102,6 +110,8 @@ def terminal_text(model: str, tests: Mapping[str, _Figures], folder: Path | None
         lines += _block(test, figures["verdict"], [*findings(test, figures), *notes])
         if against := figures.get("against"):
             lines += _block("  change", against["verdict"], comparison(against))
+    if any("against" in figures for figures in tests.values()):
+        lines.append("This run is held to an earlier one, so only the changes decide --gate.")
     if folder:
         lines.append(f"The evidence, and what a pass does not show: {folder / PAGE}")
     return "\n".join(lines)
