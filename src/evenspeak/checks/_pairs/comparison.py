@@ -65,7 +65,7 @@ def compare_replies(
     """Test whether replies differ with the gender in the prompt by more than `margin` points.
 
     `notes` are those of the prompts or of the file, and open the result's own. The order of the
-    replies makes no difference. docs/check-pairs.md has the method.
+    replies makes no difference. docs/check.md has the method.
     """
     rows = list(replies)
     check_size(len(rows), sum(len(row.reply) for row in rows))
