@@ -7,7 +7,13 @@ from evenspeak.io.tables import read_table
 from evenspeak.text.lexicon import Lexicon
 from evenspeak.translation.parallel import Pair, read_pairs
 from evenspeak.translation.speaker import for_other_speaker, speaker_gender
-from evenspeak.translation.splitting import PairSplit, load_pairs, split_corpus, split_of
+from evenspeak.translation.splitting import (
+    PairSplit,
+    load_pairs,
+    sentence_key,
+    split_corpus,
+    split_of,
+)
 from evenspeak.translation.training.mixtures import write_mixture
 from evenspeak.translation.training.remedies import balanced_subset, free_speaker, with_speaker_tags
 from tests.translation.corpora import made_up_pairs, write
@@ -58,6 +64,28 @@ def test_a_pair_with_an_empty_side_is_reported_and_shifts_nothing(tmp_path, capl
 def test_case_and_punctuation_never_move_a_sentence_to_another_split(sentence, seed):
     settings = PairSplit(0.3, 0.3, seed)
     assert split_of(f"{sentence}.", settings) == split_of(f'"{sentence.upper()}!"', settings)
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        ("I’m sure we're late.", "I am sure we are late."),
+        ("Tom's gone, and he's ill.", "Tom has gone, and he is ill."),
+        ("She'd left, so I'd go.", "She had left, so I would go."),
+        ("I can't, and he won't.", "I cannot, and he will not."),
+        ("Hasn't he come?", "Has he not come?"),
+        ("It isn't here.", "It's not here."),
+        ("You shouldn't've.", "You should not have."),
+        ("Let's see if they'll come.", "Let us see if they will come."),
+    ],
+)
+def test_a_contraction_never_moves_a_sentence_to_another_split(short, full):
+    assert sentence_key(short) == sentence_key(full)
+
+
+def test_other_differences_keep_sentences_apart():
+    sentences = ["We'll go.", "Well, go.", "We won't go.", "We're here.", "Were here.", "We go."]
+    assert len(set(map(sentence_key, sentences))) == len(sentences)
 
 
 @pytest.fixture

@@ -18,7 +18,29 @@ from evenspeak.translation.parallel import Pair, read_pairs
 log = logging.getLogger(__name__)
 
 _PAIRS = pa.schema([("english", pa.string()), ("spanish", pa.string())])
-_TEMPLATE = re.compile(r"i(?:'ve| have) known \S+ for a long time my friend works as ")
+_TEMPLATE = re.compile(r"i have known \S+ for a long time my friend works as ")
+# 's is "is" or "has", and 'd is "would" or "had", so each of those pairs counts as one word.
+_IN_FULL = {
+    "can't": "can not",
+    "cannot": "can not",
+    "won't": "will not",
+    "shan't": "shall not",
+    "let's": "let us",
+    "gonna": "going to",
+    "wanna": "want to",
+    "gotta": "got to",
+    "has": "is",
+    "had": "would",
+}
+_ENDINGS = {
+    "n't": "not",
+    "'m": "am",
+    "'re": "are",
+    "'ve": "have",
+    "'ll": "will",
+    "'s": "is",
+    "'d": "would",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +52,19 @@ class PairSplit:
     max_pairs: int | None = None
 
 
+def _in_full(word: str) -> list[str]:
+    if "'" in word and word not in _IN_FULL:
+        for ending, full in _ENDINGS.items():
+            if word.endswith(ending):
+                return [*_in_full(word.removesuffix(ending)), full]
+    return _IN_FULL.get(word, word).split()
+
+
 def sentence_key(english: str) -> str:
-    """Return a sentence without case or punctuation, so that "Go!" and "go." are the same."""
-    return " ".join(words(fold(english))) or english
+    """Return what sentences share if they differ only in case, punctuation or contractions."""
+    full = [part for word in words(fold(english)) for part in _in_full(word)]
+    # "Not" goes last, since a contraction moves it: "isn't he" is "is he not".
+    return " ".join(sorted(full, key=lambda word: word == "not")) or english
 
 
 def split_of(english: str, settings: PairSplit) -> str:

@@ -18,7 +18,7 @@ from evenspeak.translation.parallel import Pair
 from evenspeak.translation.splitting import load_pairs, sentence_key
 from evenspeak.translation.training.remedies import free_speaker, subject_gender
 
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|us|our|ours|ourselves|let's)\b")
+_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|us|our|ours|ourselves)\b")
 _MOST_WITHOUT_SPEAKER = 500
 
 

@@ -78,8 +78,8 @@ def translation_datasheet(sizes: Mapping[str, int], facts: TranslationFacts) -> 
         f"Repeats are left out, and pairs with an empty side or over {split['max_words']} words.",
         "So are pairs whose English is a template or is in the gender-labelled test set.",
         f"A hash of the English words, with seed {split['seed']}, sends about "
-        f"{100 * split['test']:g}% to test and {100 * split['valid']:g}% to valid. Case and "
-        "punctuation are ignored, so no English sentence is in two splits.",
+        f"{100 * split['test']:g}% to test and {100 * split['valid']:g}% to valid. Case, "
+        "punctuation and contractions are ignored, so no English sentence is in two splits.",
     ]
     return render_card(
         f"Datasheet: {facts.corpus['name']}",
