@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from evenspeak.bundle import _install_extra
 from evenspeak.errors import InputError
 
 _PACKAGES = {"gensim": "gensim", "sklearn": "scikit-learn"}
@@ -12,5 +13,5 @@ def require_extra() -> None:
     if absent := [package for module, package in _PACKAGES.items() if find_spec(module) is None]:
         raise InputError(
             f"Work on embeddings needs {' and '.join(absent)}. "
-            "Install the extra: pip install 'evenspeak[embeddings]'."
+            f"Install the extra: {_install_extra('embeddings')}"
         )

@@ -17,6 +17,7 @@ from transformers import (
     pytorch_utils,
 )
 
+from evenspeak.bundle import _install_extra
 from evenspeak.errors import InputError
 from evenspeak.models.hub._chats import fitted_chat
 from evenspeak.models.hub.loading import check_room, explain_loading
@@ -129,7 +130,7 @@ class HubModel(LanguageModel):
         try:
             from peft import LoraConfig, get_peft_model
         except ImportError as error:
-            raise InputError("`lora_rank` needs peft: pip install 'evenspeak[lora]'.") from error
+            raise InputError(f"`lora_rank` needs peft: {_install_extra('lora')}") from error
         transposed = any(isinstance(m, pytorch_utils.Conv1D) for m in self.modules())
         config = LoraConfig(
             r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evenspeak.bundle import _install_extra
 from evenspeak.errors import InputError
 from evenspeak.evaluation.resampling import (
     Bootstrap,
@@ -27,7 +28,7 @@ def quality_metrics() -> dict[str, "Metric"]:
         from sacrebleu.metrics.bleu import BLEU
         from sacrebleu.metrics.chrf import CHRF
     except ImportError as error:
-        raise InputError("BLEU needs sacrebleu: pip install 'evenspeak[translation]'.") from error
+        raise InputError(f"BLEU needs sacrebleu: {_install_extra('translation')}") from error
     return {"bleu": BLEU(), "chrf": CHRF()}
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from evenspeak.bundle import _install_extra
 from evenspeak.errors import InputError
 from evenspeak.io.opening import InputFile, open_input, without_compression
 from evenspeak.io.records import read_records
@@ -48,7 +49,7 @@ def _splitter(language: str) -> Any:
         from sentence_splitter import SentenceSplitter, SentenceSplitterException
     except ImportError as error:
         raise InputError(
-            "Running text needs sentence-splitter: pip install 'evenspeak[translation]'."
+            f"Running text needs sentence-splitter: {_install_extra('translation')}"
         ) from error
     try:
         return SentenceSplitter(language[:2])
