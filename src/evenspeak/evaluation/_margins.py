@@ -5,7 +5,8 @@ Each returns margins: how far the interval reaches below the value (row 0) and a
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv, ndtr, stdtrit
+
+from evenspeak.evaluation._distributions import beta_quantile, normal_below, student_critical
 
 Floats = NDArray[np.float64]
 
@@ -21,7 +22,7 @@ def effective_number(sizes: Floats) -> Floats:
 
 def student(clusters: Floats, confidence: float) -> Floats:
     """Return the two-sided critical value of Student's t for a mean of `clusters` values."""
-    return np.asarray(stdtrit(np.maximum(clusters - 1, 1), (1 + confidence) / 2))
+    return student_critical(np.maximum(clusters - 1, 1), confidence)
 
 
 def _centred(draws: Floats) -> Floats:
@@ -39,7 +40,7 @@ def bootstrap_margins(value: Floats, draws: Floats, clusters: Floats, confidence
     """
     reach = student(clusters, confidence) / np.sqrt(1 - 1 / np.maximum(clusters, 2))
     defined = np.isfinite(draws).sum(axis=0)
-    ranks = np.rint(ndtr([-reach, reach]) * np.maximum(defined - 1, 0)).astype(int)
+    ranks = np.rint(normal_below([-reach, reach]) * np.maximum(defined - 1, 0)).astype(int)
     low, high = np.take_along_axis(np.sort(draws, axis=0), ranks, axis=0)
     error = np.sqrt((_centred(draws) ** 2).sum(axis=0) / np.maximum(defined, 1))
     percentile = np.maximum([value - low, high - value], 0)
@@ -69,8 +70,8 @@ def korn_graubard(
         unknown = ((share == 0) | (share == 1)) & ~diffuse | (clusters == 1)
         trials = np.where(unknown, effective_number(wholes), trials)
         hits, tail = share * trials, (1 - confidence) / 2
-        low = np.where(share == 0, 0, betaincinv(hits, trials - hits + 1, tail))
-        high = np.where(share == 1, 1, betaincinv(hits + 1, trials - hits, 1 - tail))
+        low = np.where(share == 0, 0, beta_quantile(hits, trials - hits + 1, tail))
+        high = np.where(share == 1, 1, beta_quantile(hits + 1, trials - hits, 1 - tail))
     return np.array([100 * (share - low), 100 * (high - share)])
 
 
