@@ -8,7 +8,6 @@ with 1 if over 5% of the trials with nothing planted fail.
 import argparse
 import random
 import sys
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -127,6 +126,7 @@ def main() -> int:
         "--trials", type=int, default=200, help="for each case with nothing planted"
     )
     parser.add_argument("--planted-trials", type=int, default=20)
+    parser.add_argument("--only", default="", help="run only the cases with this in their name")
     options = parser.parse_args()
     replies = read_replies(options.data / "llm/personas.jsonl").replies
     grouped = defaultdict(list)
@@ -134,20 +134,17 @@ def main() -> int:
         grouped[reply.prompt_id, reply.gender].append(reply)
     cells = list(grouped.values())
 
-    start = time.process_time()
-    compare_replies(replies)
-    print(f"{len(replies)} replies take {time.process_time() - start:.1f} CPU seconds.")
     null = {
         "nothing, default size": lambda rng: default_sized(cells, rng, None, 0),
         "nothing, 30 prompts of 15 whole replies": lambda rng: one_gender(cells, rng),
         "nothing, 30 prompts of one reply a side": lambda rng: one_gender(cells, rng, 1),
     }
-    rows = [run(name, draw, options.trials) for name, draw in null.items() if options.trials]
+    rows = [run(name, draw, options.trials) for name, draw in null.items() if options.only in name]
     too_many = any(row[HEADER.index("Fail")] > 5 for row in rows)
     rows += [
         run(name, lambda rng, how=how: default_sized(cells, rng, *how), options.planted_trials)
         for name, how in PLANTED.items()
-        if options.planted_trials
+        if options.only in name
     ]
     print(tabulate(rows, HEADER, "github", floatfmt=".1f"))
     return int(too_many)
