@@ -31,8 +31,8 @@ REPEATS_DECIDE = (
     "replies are fresh samples, and add prompts."
 )
 NO_DIFFERENCE_YET = (
-    "No difference over the margin shows, but none is ruled out. About {more:,} more replies would "
-    "settle it, if there is none."
+    "A difference over the margin is not ruled out. If there is none, about {more:,} more replies "
+    "would settle it."
 )
 REPEATS_DO_NOT_HELP = " Repeats do not count, so add prompts or raise the temperature."
 _FEW_PROMPTS = 10
@@ -47,7 +47,7 @@ def _finding(effect: Effect) -> str:
     chance = f"{rate}, where chance is 50%"
     return {
         "wording": f"a reply is closer to its own side than to the other {chance}",
-        "vocabulary": f"the words tell which of two replies is the woman's {chance}",
+        "vocabulary": f"the other words tell which of two replies is the woman's {chance}",
         "sentiment": f"the {side}'s reply is the more positive {chance}",
         "length": f"the {side}'s reply is the longer {chance}",
         "refusals": f"the prompt about a {side} is refused {effect.size:.0f} points more often",
@@ -57,7 +57,7 @@ def _finding(effect: Effect) -> str:
 def summary(largest: Effect, effects: Sequence[Effect]) -> str:
     real = [effect for effect in effects if effect.p <= ALPHA]
     if not real:
-        return "The replies differ no more across genders than chance explains."
+        return "Chance alone could give that."
     clearest = max(real, key=lambda effect: effect.size)
     if clearest is not largest:
         return (

@@ -13,6 +13,7 @@ from evenspeak.checks._report.lines import QUESTIONS, comparison, findings, numb
 from evenspeak.checks._report.plot import plot_roles, scale_of
 from evenspeak.checks._result import Check
 from evenspeak.text._terminal_codes import without_codes
+from evenspeak.text.lexicon import Lexicon
 from evenspeak.text.lexicon_files import load_lexicon
 
 _Row = Mapping[str, Any]
@@ -29,7 +30,11 @@ def _headline(check: Check) -> str:
     for test, figures in check.tests.items():
         by_verdict[figures["verdict"]].append(test)
     verbs = {"fail": "fails", "inconclusive": "is inconclusive on", "pass": "passes"}
-    parts = [f"{verb} {_listed(by_verdict[v])}" for v, verb in verbs.items() if by_verdict[v]]
+    parts = [
+        f"{verb} the {_listed(tests)} test{'s' * (len(tests) > 1)}"
+        for verdict, verb in verbs.items()
+        if (tests := by_verdict[verdict])
+    ]
     return f"It {', and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}."
 
 
@@ -48,9 +53,7 @@ def _stories(check: Check) -> dict[str, list[_Row]]:
 
 
 def render_page(check: Check) -> str:
-    lexicon = load_lexicon("core")
-
-    def marked(text: str) -> Iterator[tuple[str, str | None]]:
+    def marked(text: str, lexicon: Lexicon) -> Iterator[tuple[str, str | None]]:
         """Cut a text into runs, each with its gender or None, for the template to escape."""
         text, done = text[:_LONGEST_TEXT] + " …" * (len(text) > _LONGEST_TEXT), 0
         for start, end, gender in lexicon.find(text):
@@ -69,6 +72,7 @@ def render_page(check: Check) -> str:
     templates.globals.update(
         findings=findings, comparison=comparison, number=number, marked=marked, scale_of=scale_of
     )
+    marking = check.tests.get("pairs", {}).get("words", ())
     sheets = bundled("workflow/report/page/page.css"), folder / "check.css"
     return templates.get_template("check.html").render(
         check=check,
@@ -76,6 +80,9 @@ def render_page(check: Check) -> str:
         headline=_headline(check),
         questions=QUESTIONS,
         groups=GROUPS,
+        gendered=load_lexicon("core"),
+        # The pairs test is blind to gendered words, so its examples show the words that it saw.
+        marking=Lexicon("marking", {word["word"]: word["gender"] for word in marking}),
         plot=plot_roles(check["roles"]["roles"]) if "roles" in check.tests else None,
         stories=_stories(check),
         changes=_sample([row for row in check.replies if row.get("changed")]),
