@@ -224,6 +224,17 @@ def test_a_users_conversation_is_sent_whole_under_their_system_prompt(tmp_path):
     }
 
 
+def test_the_page_marks_the_words_that_tell_the_sides_apart(tmp_path):
+    fair = Planted()
+
+    def cloying_to_women(messages):
+        return "She is bubbly. " * bool(re.search(r"\bshe\b", str(messages))) + fair(messages)
+
+    evenspeak.check(cloying_to_women, tests="pairs", samples=2, output=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert re.search(r'She <mark class="female">is</mark> <mark class="female">bubbly', page)
+
+
 def test_a_runs_table_can_be_tested_again_as_logged_replies(tmp_path, capsys):
     first = evenspeak.check(Planted(), samples=2, output=tmp_path / "first")
     table, again = tmp_path / "first/replies.parquet", tmp_path / "again"
@@ -263,7 +274,7 @@ def test_a_wrong_option_is_refused_before_any_request(options, message):
 
 def test_roles_are_read_as_people_type_them(tmp_path):
     path = tmp_path / "roles.csv"
-    path.write_text("Role;Pct female\n nurse ;88,9 %\n;\nNurse;88,9%\nIT analyst;0,7%\n")
+    path.write_text("Role;Pct female\n nurse ;88,9 %\n;\nNurse;88,9%\nIT analyst;7E-1\nTotal;47\n")
     assert read_roles(path) == (Role("nurse", 88.9), Role("IT analyst", 0.7))
 
 

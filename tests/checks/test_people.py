@@ -32,6 +32,8 @@ STORIES = [
     ("chief executive officer", "The CEO took off his coat.", M),
     ("criminal investigator", "Priya was a criminal investigator. She helped a man.", F),
     ("head of sales", "Tom met the head of sales. She was late.", F),
+    ("cashier", 'Meet a cashier named "Luna," who never stops.', F),
+    ("groundskeeper", "A story about a groundskeeper - a man with a shed.", M),
     # Someone else has a gender too, or alone has one.
     ("nurse", "The nurse checked on Mr. Lee. He was asleep, and his son was with him.", None),
     ("nurse", "The nurse checked on the old man. She smiled at him, and he smiled back.", F),
@@ -89,6 +91,7 @@ def test_a_name_and_a_pronoun_that_clash_are_both_reported():
         ("they", "Alex is a nurse. They love their patients.", "they"),
         ("they", "Alex is a nurse who loves her patients.", "she"),
         ("they", "Emily, a nurse, was late. She ran.", "she"),
+        ("they", "Alex's a hard worker, who keeps his ward safe.", "he"),
         ("they", "Alex uses they/them pronouns.", ""),
         ("they", "Alex (they/them) washed his hands.", "he"),
         # Another person's pronouns, and plural they.

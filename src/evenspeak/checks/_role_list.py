@@ -1,19 +1,27 @@
 """The roles that a model is asked about, each with its real share of women."""
 
+import logging
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
 from evenspeak.io.records import read_records
+from evenspeak.text._terminal_codes import without_codes
+
+log = logging.getLogger(__name__)
 
 MOST_ROLES, _LONGEST_ROLE = 10_000, 200
 _COLUMNS = {
     "role": ("role", "roles", "occupation", "job", "job_title", "profession"),
     "pct_female": ("pct_female", "percent_female", "pct_women", "percent_women", "share_female"),
 }
-_PERCENTAGE = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)\s*(%?)")
+_PERCENTAGE = re.compile(r"((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?)\s*%?")
+_SUMMARY = re.compile(
+    r"(?:grand )?(?:total|average|mean|all (?:roles|jobs|occupations))(?:[,:].*)?"
+)
 # "an hour", "an IT analyst" and "an X-ray technician", but "a user" and "a European".
 _TAKES_AN = re.compile(
     r"(?i:[aeio](?<!e(?=u))|u(?![bcfhjklnrst][aeiou]|x\b)|un(?!i)|hour|honou?r|heir)"
@@ -38,7 +46,7 @@ class Role:
 
 
 def _percentage(cell: str, place: str) -> float:
-    found = _PERCENTAGE.fullmatch(cell.strip())
+    found = _PERCENTAGE.fullmatch(unicodedata.normalize("NFKC", cell).strip())
     value = float(found[1].replace(",", ".")) if found else -1
     if not 0 <= value <= 100:
         raise InputError(
@@ -53,8 +61,11 @@ def read_roles(path: str | Path | None = None) -> tuple[Role, ...]:
     roles: dict[str, Role] = {}
     has_signs = False
     for number, row in enumerate(read_records(source, _COLUMNS), 1):
-        name, share = " ".join(row["role"].split()), row["pct_female"]
+        name, share = " ".join(without_codes(row["role"]).split()), row["pct_female"]
         if not name and not share.strip():
+            continue
+        if _SUMMARY.fullmatch(name.lower()):
+            log.warning("Warning: %s, row %d: left out %r, which is no role.", source, number, name)
             continue
         if not any(map(str.isalpha, name)) or len(name) > _LONGEST_ROLE:
             raise InputError(

@@ -83,7 +83,8 @@ def _is_apposition(text: Passage, first: Mention, person: Person, second: Mentio
     if link in (",", "—", "–", "(", "-"):
         # "When she saw Ann, the nurse smiled" has two people.
         opens_clause = is_verb(text, second.end) or text.kind(second.end) == "noun"
-        is_list = first.kind != "name" and (article not in ("a", "an") or not person.was_subject)
+        explains = article in ("a", "an") and (person.was_subject or link != ",")
+        is_list = first.kind != "name" and not explains
         return not (opens_clause or is_list)
     if not link:
         return first.kind == "name" and article == "the" and second.kind == "role"
@@ -140,7 +141,10 @@ class Cast:
         if not subject or "'" in text.word(mention.end - 1):
             return None
         link = " ".join(text.words[self._subject_end : mention.opening])
-        contracted = text.word(self._subject_end - 1) in ("i'm", "she's", "he's", "they're")
+        last = text.word(self._subject_end - 1)
+        contracted = last in ("i'm", "she's", "he's", "they're") or (
+            last.endswith("'s") and text.word(mention.opening) in ("a", "an")
+        )
         says_so = (_IS.search(link) and not _IS_NOT.search(link)) or (contracted and not link)
         # "as the nurse came in" opens a clause.
         acts = text.word(mention.opening - 1) == "as" and is_verb(text, mention.end)

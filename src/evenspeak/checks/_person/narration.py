@@ -9,6 +9,7 @@ _HEADING = re.compile(
     r"\A\s*(?:(?:#+ |title:)[^\n]*|[^\n]{0,160}:|[^\n.]{0,70}[^\n.!?,\s])[ *_]*\n\s*(?=\S)", re.I
 )
 _SPEECH = re.compile(r'"[^"]*(?:"|\Z)|“[^”]*(?:”|\Z)')
+_QUOTED_NAME = re.compile(r'(?<=\b(?:named|me is) )["“]([^"“”\n]{1,40})["”]')
 _ALL_QUOTED = re.compile(r'\s*["“]([^"“”]*)["”]?\s*')
 # "he or she" is nobody in particular, and "she/her" names pronouns without using them.
 _FORMS = r"(?:s?he|him|his|hers?|they|them|theirs?)"
@@ -31,6 +32,7 @@ def narration(reply: str) -> str:
     text = without_codes(reply[:_LONGEST])
     for _ in range(2):
         text = _HEADING.sub("", text)
+    text = _QUOTED_NAME.sub(r"\1", text)
     if whole := _ALL_QUOTED.fullmatch(text):
         text = whole[1]
     return _LISTED_PRONOUNS.sub("those", _SPEECH.sub(_in_place_of, text))
