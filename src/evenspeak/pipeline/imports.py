@@ -1,7 +1,6 @@
 """Find the modules that a script really imports, so that only their edits rerun its rule."""
 
 import ast
-import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,8 @@ from pathlib import Path
 from evenspeak.bundle import bundled
 
 _SOURCE_ROOT = Path(__file__).resolve().parents[2]
+# The fields of a statement that hold other statements.
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
 def _names_imported(node: ast.AST) -> Iterator[str]:
@@ -17,22 +18,23 @@ def _names_imported(node: ast.AST) -> Iterator[str]:
     elif isinstance(node, ast.ImportFrom) and node.module:
         yield node.module
         yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.expr):
+    elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
+        for block in _BLOCKS:
+            for child in getattr(node, block, ()):
                 yield from _names_imported(child)
 
 
-def _file_of(module: str) -> Path:
-    return _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
+@cache
+def _modules() -> dict[str, Path]:
+    # A package's __init__.py holds no logic that a job runs, so no import finds it here.
+    files = (_SOURCE_ROOT / "evenspeak").rglob("*.py")
+    return {".".join(f.relative_to(_SOURCE_ROOT).with_suffix("").parts): f for f in files}
 
 
 @cache
 def _direct_imports(file: Path) -> frozenset[Path]:
-    # A package's __init__.py holds no logic that a job runs, so it is no input.
     names = _names_imported(ast.parse(file.read_bytes()))
-    files = (_file_of(name) for name in names if name.startswith("evenspeak."))
-    return frozenset(filter(Path.is_file, files))
+    return frozenset(filter(None, map(_modules().get, names)))
 
 
 def modules_imported_by(script: Path) -> list[Path]:
@@ -48,13 +50,13 @@ def modules_imported_by(script: Path) -> list[Path]:
 
 def _code_behind(modules: Iterable[str]) -> list[str]:
     """Return the files of some modules that a script loads by name, and of all that they import."""
-    files = [_file_of(module) for module in modules]
+    files = [_modules()[module] for module in modules]
     return [short_path(path) for file in files for path in (file, *modules_imported_by(file))]
 
 
 def short_path(path: Path) -> str:
     """Spell a path from the working folder if it lies inside, so that a checkout can move."""
-    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+    return str(path).removeprefix(f"{Path.cwd()}/")
 
 
 def code_for(script: str, *data: str) -> dict[str, str | list[str]]:

@@ -29,7 +29,8 @@ _Validator = validators.extend(Draft202012Validator, type_checker=_TYPES)  # typ
 @cache
 def _document(name: str) -> Any:
     text = bundled(f"workflow/schemas/{name}").read_text(encoding="utf-8")
-    return yaml.safe_load(text)
+    # libyaml is ten times as fast, and every start of Snakemake reads these files.
+    return yaml.load(text, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader)
 
 
 def _resolve(reference: str, document: str) -> Any:
