@@ -3,11 +3,11 @@
 import json
 import random
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import yaml
+
+from tests.forking import run_snakemake
 
 PROJECT = Path(__file__).resolve().parents[1]
 
@@ -88,13 +88,10 @@ def write_study(folder, config=None):
 
 def snakemake(folder, *arguments, project=PROJECT, check=True, env=None, config="study.yaml"):
     """Run the workflow in `folder`. The result's stdout holds both streams."""
-    command = [sys.executable, "-m", "snakemake", *map(str, arguments)]
-    command += ["--snakefile", str(project / "Snakefile")]
-    command += ["--configfile", config] if config else []
+    command = [*map(str, arguments), "--snakefile", str(project / "Snakefile")]
+    command += ["--configfile", str(config)] if config else []
     command += [] if {"--cores", "--profile"} & set(arguments) else ["--cores", "2"]
-    done = subprocess.run(
-        command, cwd=folder, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    )
+    done = run_snakemake(command, folder, env)
     assert not check or done.returncode == 0, done.stdout[-6000:]
     return done
 
