@@ -13,7 +13,7 @@ ROOT = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(ROOT / "src"))
 
 # Only when the user names no config: their study must not inherit the paper's settings.
-if not workflow.config_settings.configfiles and "corpus" not in config:
+if not workflow.config_settings.configfiles and "path" not in config.get("corpus", ()):
 
     configfile: ROOT / "config" / "config.yaml"
 

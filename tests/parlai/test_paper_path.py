@@ -145,7 +145,9 @@ def test_offline_the_run_stops_and_says_what_to_do(files, tmp_path):
 
 
 def test_with_no_config_the_plan_is_the_papers_study(tmp_path):
-    jobs = planned_jobs(tmp_path, "all", "smoke", config=None)
+    # A setting of the corpus is not another corpus.
+    setting = ["--config", "corpus={name: Mine}"]
+    jobs = planned_jobs(tmp_path, "all", "smoke", *setting, config=None)
     fetched = {wildcards[0] for rule, wildcards in jobs if rule == "download"}
     assert fetched == {NAMES[key] for key in ("light", "genderation", "pretrained")}
     assert sum(rule == "finetune" for rule, _ in jobs) == 7
