@@ -6,6 +6,7 @@ import os
 import socket
 from collections import namedtuple
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -183,9 +184,13 @@ def test_a_hub_model_is_asked_for_and_not_downloaded(doctor, tmp_path, monkeypat
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
     with serving({}) as server:
         monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_: f"{server.url}/config.json")
-        report = doctor(base_model={"kind": "huggingface", "path": "nobody/nothing"})
-    (fault,) = said(report, "fault")
-    assert "nobody/nothing cannot be fetched" in fault
+        report = doctor(
+            base_model={"kind": "huggingface", "path": "nobody/nothing"},
+            evaluation={"offensiveness": {"model": "nobody/judge"}},
+        )
+    base, classifier = said(report, "fault")
+    assert "nobody/nothing cannot be fetched" in base
+    assert "Check `evaluation.offensiveness.model`" in classifier
     assert any("hf download nobody/nothing" in text for text in said(report, "ok"))
 
 
@@ -195,6 +200,43 @@ def test_a_faulty_config_or_corpus_is_a_fault_like_any_other(doctor):
     assert report["device"] == "cpu"
     Path("one.csv").write_text("dialogue,text\n1,Hello.\n2,Hi.\n")
     assert "no dialogue has a second turn" in said(doctor(corpus={"path": "one.csv"}), "fault")[0]
+
+
+def test_whatever_a_run_would_refuse_is_a_fault(doctor, capsys):
+    assert "sweep.setting: unknown 'lr'" in said(doctor(sweep={"setting": "lr"}), "fault")[0]
+    with Path("study.yaml").open("a") as config:
+        config.write("training: {}\n")
+    assert main(["doctor", "study.yaml", "--json"]) == 1
+    (repeated,) = said(json.loads(capsys.readouterr().out), "fault")
+    assert "the key 'training' is repeated" in repeated
+
+    Path("words.tsv").write_text("wort\tgender\nqueen\tfemale\n")
+    Path("pairs.json").write_text("{king")
+    lists = {"lexicon": "words.tsv", "swap": "dictionary", "swap_dictionary": "pairs.json"}
+    pairs, words = said(doctor(**lists), "fault")
+    assert pairs.startswith("pairs.json, line 1") and words.startswith("words.tsv, line 1")
+
+
+def test_an_address_out_of_reach_is_no_fault_on_a_compute_node(doctor, monkeypatch):
+    with serving({}) as server:
+        translation = {"corpus": {}, "translation": {"corpus": {"url": f"{server.url}/pairs.zip"}}}
+        assert "pairs.zip fails: 404" in said(doctor(**translation), "fault")[0]
+        monkeypatch.setenv("SLURM_JOB_ID", "7")
+        report = doctor(**translation)
+    assert report["ready"]
+    assert "the login node fetches it" in said(report, "warning")[0]
+
+
+def test_a_web_page_in_place_of_a_file_is_a_warning(doctor, monkeypatch):
+    def as_a_page(handler, end=BaseHTTPRequestHandler.end_headers):
+        handler.send_header("Content-Type", "text/html; charset=utf-8")
+        end(handler)
+
+    monkeypatch.setattr(BaseHTTPRequestHandler, "end_headers", as_a_page)
+    with serving({"chats": b"Please sign in."}) as server:
+        downloads = {"chats": {"url": f"{server.url}/chats"}}
+        report = doctor(downloads=downloads, corpus={"path": "download:chats"})
+    assert "answers with a web page" in said(report, "warning")[0]
 
 
 def test_too_little_room_and_a_missing_parlai_are_named(doctor, monkeypatch):
@@ -278,6 +320,15 @@ def test_a_login_node_needs_no_gpu_and_says_how_to_time_one(login_node, doctor):
     assert doctor("--local")["runs_on"] == "machine"
 
 
+def test_the_request_that_is_tried_has_the_profiles_other_settings(login_node):
+    # sinfo lists only this cluster's partitions.
+    report = login_node(qos="long", constraint="a100", clusters="other", gpu_partition="theirs")
+    assert report["ready"]
+    flags = {"--qos=long", "--constraint=a100", "--clusters=other", "--partition=theirs"}
+    assert {*flags, "--signal=TERM@60"} <= set(Path("asked").read_text().split())
+    assert flags <= set(" ".join(said(report, "ok")).split())
+
+
 @pytest.mark.parametrize(
     ("site", "fault"),
     [
@@ -324,6 +375,7 @@ def test_before_a_run_only_what_its_jobs_need_is_checked(programs, tmp_path, mon
     assert faults("slurm", **on_p100) == ["torch 2.13.0 has no code for a p100."]
     assert faults("slurm", conda=True, **on_p100) == []
     assert faults("slurm", slurm_partition="long") == ["There is no partition 'long'."]
+    assert faults("slurm", slurm_partition="long", clusters="other") == []
 
 
 def test_a_study_stops_before_any_download_if_its_gpu_is_of_no_use(programs, tmp_path):

@@ -37,6 +37,7 @@ SHIPPED_ON_LIGHT = ("config", "reproduction")
         ({"test_corpus": {"path": [__file__]}}, "is in `corpus.path` too"),
         ({"lexicon": "zhao"}, "'zhao' needs `word_list`"),
         ({"engine": "parlai", "training": {"balance_bins": 1}}, "balance_bins: this needs"),
+        ({"engine": "parlai", "decoding": {"compile": True}}, "compile: this needs"),
         ({"downloads": {n: {"url": f"http://127.0.0.1/{n}/x"} for n in "ab"}}, "same file name"),
         ({"decoding": {"min_tokens": 50, "max_tokens": 10}}, "`min_tokens` must be below"),
         ({"corpus": {"path": __file__, "format": "jsonll"}}, "corpus.format: unknown 'jsonll'"),

@@ -40,11 +40,17 @@ def add_parser(subparsers: Subparsers) -> None:
 def _wrapped(text: str) -> Iterator[str]:
     width = max(40, min(120, shutil.get_terminal_size((100, 0)).columns) - _MARGIN)
     for line in text.splitlines():
-        # An indented line is a command, which must stay whole to be copied.
-        whole = [line] if line.startswith(" ") else None
-        yield from whole or textwrap.wrap(
-            line, width, break_long_words=False, break_on_hyphens=False
-        )
+        indent = "    " * line.startswith("  - ")
+        if line.startswith(" ") and not indent:
+            yield line  # A command, which must stay whole to be copied.
+        else:
+            yield from textwrap.wrap(
+                line,
+                width,
+                subsequent_indent=indent,
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
 
 
 def _lines(report: "Report") -> Iterator[str]:

@@ -261,6 +261,7 @@ class Study:
             "base_model.kind": config["base_model"]["kind"] == "huggingface",
             "balance_bins": any(training["balance_bins"] for training in trainings),
             "precision bf16": any(s["precision"] == "bf16" for s in (*trainings, decoding)),
+            "compile": any(s["compile"] is True for s in (*trainings, decoding)),
             "decoding.guarantee": decoding["guarantee"],
             "decoding.top_p": decoding["method"] == "sample" and decoding["top_p"] < 1,
             "resources.finetune.gpu above 1": config["resources"]["finetune"]["gpu"] > 1,

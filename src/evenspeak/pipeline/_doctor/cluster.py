@@ -1,8 +1,9 @@
 """Whether Slurm has the account, partitions and GPUs that a study's jobs ask for."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,15 @@ class Request:
     partition: str | None
     gpu_type: str | None = None
     gpus: int = 0
+    # Another cluster than this login node's.
+    cluster: str | None = None
+    # Further flags of both sbatch and srun.
+    options: tuple[str, ...] = ()
+
+
+def cluster_in(resources: Any) -> str | None:
+    """Return the cluster that a job's or a profile's resources name, as the executor finds it."""
+    return next(filter(None, map(resources.get, ("cluster", "clusters", "slurm_cluster"))), None)
 
 
 def read_profile(name: str | None) -> dict[str, str]:
@@ -35,9 +45,13 @@ def read_profile(name: str | None) -> dict[str, str]:
         folder = bundled("profiles/slurm")
     file = folder / "config.yaml" if folder.is_dir() else folder
     try:
-        given: Any = yaml.safe_load(file.read_bytes()).get("default-resources") or {}
+        profile = yaml.safe_load(file.read_bytes())
+        given: Any = profile.get("default-resources") or {}
         pairs = given.items() if isinstance(given, dict) else (x.split("=", 1) for x in given)
         texts = {key: str(value).strip("'\"") for key, value in pairs}
+        # The executor takes these two as settings of its own.
+        for key in ("qos", "reservation"):
+            texts[key] = str(profile.get(f"slurm-{key}") or texts.get(key))
     except (OSError, yaml.YAMLError, AttributeError, ValueError, TypeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(
@@ -51,8 +65,13 @@ def requests_of(study: Study, site: dict[str, str]) -> list[Request]:
     """Return what the study's GPU jobs and its other queued jobs will ask for."""
     account, named = site.get("slurm_account"), site.get("slurm_partition")
     gpus = max(study.config["resources"][kind]["gpu"] for kind in ("finetune", "generate"))
-    on_gpu = Request(account, named or site.get("gpu_partition"), site.get("gpu_type"), gpus)
-    return [*[on_gpu] * bool(gpus), Request(account, named or site.get("cpu_partition"))]
+    options = [f"--{k}={site[k]}" for k in ("qos", "constraint", "reservation") if k in site]
+    on_cpu = Request(
+        account, named or site.get("cpu_partition"), None, 0, cluster_in(site), tuple(options)
+    )
+    partition = named or site.get("gpu_partition")
+    on_gpu = replace(on_cpu, partition=partition, gpu_type=site.get("gpu_type"), gpus=gpus)
+    return [*[on_gpu] * bool(gpus), on_cpu]
 
 
 def _account(account: str | None) -> Finding:
@@ -121,7 +140,8 @@ def _partition(request: Request) -> Finding:
 
 def check_requests(requests: Iterable[Request]) -> Iterator[Finding]:
     """Check each distinct request against what `sinfo` and the accounts say."""
-    distinct = list(dict.fromkeys(requests))
+    # sinfo describes only this cluster.
+    distinct = [request for request in dict.fromkeys(requests) if not request.cluster]
     if not slurm.partitions():
         remedy = "Run this on a login node, where `sinfo` lists the partitions."
         yield Finding("Slurm", "fault", "Slurm does not answer.", remedy)
@@ -134,15 +154,16 @@ def _flags(request: Request) -> list[str]:
     kind = f"{request.gpu_type}:" if request.gpu_type else ""
     flags = {"account": request.account, "partition": request.partition}
     flags["gpus"] = f"{kind}{request.gpus}" if request.gpus else None
-    return [f"--{name}={value}" for name, value in flags.items() if value]
+    flags["clusters"] = request.cluster
+    return [*(f"--{name}={value}" for name, value in flags.items() if value), *request.options]
 
 
 def srun_command(request: Request) -> list[str]:
     """Return the start of a command that runs where this request would."""
-    return ["srun", *_flags(request), "--cpus-per-task=4", "--mem=16G", "--time=5"]
+    return ["srun", *_flags(request), "--cpus-per-task=4", "--mem=16G", "--time=10"]
 
 
-def rehearse(request: Request, study: Study) -> Finding:
+def rehearse(request: Request, study: Study, extra: str) -> Finding:
     """Ask Slurm whether it would accept a fine-tune. Only this shows a QOS's or a site's rules."""
     job = study.config["resources"]["finetune"]
     minutes, memory = (
@@ -150,7 +171,7 @@ def rehearse(request: Request, study: Study) -> Finding:
         for name in ("runtime", "mem_mb")
     )
     flags = [*_flags(request), f"--cpus-per-task={job['threads']}"]
-    flags += [f"--mem={memory}", f"--time={minutes}"]
+    flags += [f"--mem={memory}", f"--time={minutes}", *shlex.split(extra)]
     accepted, said = slurm.ask("sbatch", "--test-only", *flags, "--wrap=true")
     if accepted:
         return Finding("Slurm", "ok", "`sbatch --test-only` accepts a fine-tune's request.")

@@ -17,8 +17,13 @@ from evenspeak.models.runtime.cores import usable_cores
 from evenspeak.pipeline._cluster import slurm
 from evenspeak.pipeline._config_files import read_config
 from evenspeak.pipeline._doctor import cluster, files, room, software, workload
-from evenspeak.pipeline._doctor.findings import Finding, size_of
+from evenspeak.pipeline._doctor.findings import Finding, fault_of, size_of
 from evenspeak.pipeline.launch import _config_path
+from evenspeak.pipeline.plans._evidence import EvidencePlan
+from evenspeak.pipeline.plans.embeddings import EmbeddingPlan
+from evenspeak.pipeline.plans.rounds import Rounds
+from evenspeak.pipeline.plans.sweep import Sweep
+from evenspeak.pipeline.plans.translation import TranslationPlan
 from evenspeak.pipeline.study import Study
 
 log = logging.getLogger(__name__)
@@ -26,6 +31,8 @@ log = logging.getLogger(__name__)
 _SECONDS, _LEAST_TRIAL_SECONDS, _PARLAI_SECONDS = 55, 30, 15
 _COMPILING_SECONDS, _EXAMPLES_IF_UNKNOWN = 240, 10_000
 _SECTIONS = ("corpus", "positive", "test_corpus")
+# Every run makes these, whatever its target, and each checks its part of the config.
+_PLANS = (EvidencePlan, Sweep, Rounds, EmbeddingPlan, TranslationPlan)
 _TOPICS = ("config", "device", "precision", "ParlAI", "file", "disk", "memory", "Slurm", "time")
 
 
@@ -112,8 +119,7 @@ def _speed(study: Study, facts: dict[str, Any], task: dict[str, Any] | None) -> 
         command = f"hf download {shlex.quote(study.config['base_model']['path'])}"
         yield Finding("time", "ok", f"Nothing was timed. For the hours, first run `{command}`.")
     elif "model_fault" in facts:
-        text, _, remedy = facts["model_fault"].partition(". ")
-        yield Finding("time", "fault", f"{text}.", remedy)
+        yield fault_of("time", facts["model_fault"], "Check `base_model`.")
     elif "crash" in facts:
         remedy = "Try `precision: fp32`, a smaller `batch_size`, or a larger machine."
         yield Finding("time", "fault", f"An update failed: {facts['crash']}.", remedy)
@@ -146,12 +152,12 @@ def _sharing(study: Study, facts: dict[str, Any], on_cluster: bool) -> Iterator[
 
 
 def _on_cluster(
-    study: Study, requests: list[cluster.Request], parameters: int | None
+    study: Study, requests: list[cluster.Request], extra: str, parameters: int | None
 ) -> Iterator[Finding]:
     findings = list(cluster.check_requests(requests))
     yield from findings
     if all(finding.status == "ok" for finding in findings):
-        yield cluster.rehearse(requests[0], study)
+        yield cluster.rehearse(requests[0], study, extra)
     asked = 2**20 * study.config["resources"]["finetune"]["mem_mb"]
     text = f"A fine-tune asks for {size_of(asked)}."
     if parameters and asked < (needed := room.training_bytes(parameters)):
@@ -165,9 +171,7 @@ def _measured(report: Report, study: Study, key: str) -> workload.Corpus | None:
     try:
         return workload.measure(study, key)
     except (InputError, OSError) as error:
-        text, _, remedy = str(error).partition(". ")
-        remedy = remedy or f"Check `{key}.path`."
-        report.checks.append(Finding("file", "fault", f"{text.rstrip('.')}.", remedy))
+        report.checks.append(fault_of("file", error, f"Check `{key}.path`."))
         return None
 
 
@@ -226,8 +230,12 @@ def _examine(report: Report, study: Study, config: str, site: dict[str, str] | N
     elif report.seconds_per_update:
         text = "The hours need the corpus, or its size in `corpus.expect`."
         report.checks.append(Finding("time", "ok", text))
+    elif not study.corpus_sources:
+        report.checks.append(Finding("time", "ok", "Only a study of dialogue is timed."))
 
-    parameters = facts.get("parameters") or room.count_parameters(study)
+    # A config for translation alone trains none of the dialogue study's models.
+    counted = room.count_parameters(study) if study.corpus_sources else None
+    parameters = facts.get("parameters") or counted
     models = [study.path("base_model"), *study.each_run(study.path("models/{model}/seed{seed}"))]
     new = sum(not Path(model).exists() for model in models)
     report.checks += room.check_disk(study, parameters, new, to_download or None)
@@ -237,7 +245,7 @@ def _examine(report: Report, study: Study, config: str, site: dict[str, str] | N
         report.checks.append(room.check_memory(parameters, report.device == "cpu" and trains_all))
         return
     requests = cluster.requests_of(study, site)
-    report.checks += _on_cluster(study, requests, parameters)
+    report.checks += _on_cluster(study, requests, site.get("slurm_extra", ""), parameters)
     if requests[0].gpus:
         report.checks.append(software.judge_build_for_cluster(requests[0].gpu_type))
     if requests[0].gpus and not report.device:
@@ -248,17 +256,18 @@ def _examine(report: Report, study: Study, config: str, site: dict[str, str] | N
 
 def examine(config: str, profile: str | None = None, local: bool = False) -> Report:
     """Judge a study for Slurm on a login node or with a `profile`, and else for this machine."""
-    settings = read_config(_config_path(config))
+    path = _config_path(config)
     may_queue = not (local or os.environ.get("SLURM_JOB_ID"))
     on_cluster = bool(profile or (may_queue and slurm.partitions()))
     site = cluster.read_profile(profile) if on_cluster else None
     build = installed_build()
     report = Report(runs_on="slurm" if on_cluster else "machine", torch=build and build.version)
     try:
-        study = Study(settings)
+        study = Study(read_config(path))
+        for plan in _PLANS:
+            plan(study)
     except InputError as error:
-        text, _, remedy = str(error).rpartition("\n")
-        report.checks.append(Finding("config", "fault", text or remedy, remedy if text else None))
+        report.checks.append(fault_of("config", error, "config/README.md lists every key."))
         _try_device(report, None, None, _SECONDS)
     else:
         report.study = study.name

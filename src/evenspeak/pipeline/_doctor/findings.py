@@ -1,5 +1,6 @@
 """What a check found."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,8 +18,18 @@ class Finding:
         return f"{self.text} {self.remedy}" if self.remedy else self.text
 
 
+def fault_of(topic: str, error: object, remedy: str | None = None) -> Finding:
+    """Split an error's message into its cause and its remedy. `remedy` serves if it has none."""
+    message = str(error)
+    if message.startswith("The config is not valid:"):
+        text, _, own = message.rpartition("\n")
+    else:
+        text, _, own = message.partition(". ")
+    return Finding(topic, "fault", f"{text.rstrip('.')}.", own or remedy)
+
+
 def size_of(amount: float) -> str:
     """Write a number of bytes."""
     if amount >= 1e9:
         return f"{amount / 1e9:,.1f} GB"
-    return f"{amount / 1e6:.0f} MB" if amount >= 1e6 else f"{amount / 1e3:.0f} kB"
+    return f"{amount / 1e6:.0f} MB" if amount >= 1e6 else f"{math.ceil(amount / 1e3)} kB"

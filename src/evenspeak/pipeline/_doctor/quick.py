@@ -12,7 +12,7 @@ from typing import Any
 from evenspeak.errors import InputError
 from evenspeak.models.runtime._cards import cpu_was_chosen, present_cards, slurm_granted_a_card
 from evenspeak.pipeline._doctor import room, software
-from evenspeak.pipeline._doctor.cluster import Request, check_requests
+from evenspeak.pipeline._doctor.cluster import Request, check_requests, cluster_in
 from evenspeak.pipeline._doctor.findings import Finding
 from evenspeak.pipeline.study import Study
 
@@ -30,7 +30,8 @@ def _request(job: Any) -> Request:
     kind, gpus = text("gpu_model"), job.resources.get("gpu", 0)
     if gres := re.fullmatch(r"gpu(?::([^:]+))??(?::(\d+))?", text("gres") or ""):
         kind, gpus = gres[1], int(gres[2] or 1)
-    return Request(text("slurm_account"), text("slurm_partition"), kind, gpus)
+    account, partition = text("slurm_account"), text("slurm_partition")
+    return Request(account, partition, kind, gpus, cluster_in(job.resources))
 
 
 def _local_device(requests: Sequence[Request]) -> Iterator[Finding]:

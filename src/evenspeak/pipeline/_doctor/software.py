@@ -16,7 +16,7 @@ from evenspeak.models.runtime._cards import (
     installed_build,
     mend,
 )
-from evenspeak.pipeline._doctor.findings import Finding, size_of
+from evenspeak.pipeline._doctor.findings import Finding, fault_of, size_of
 from evenspeak.pipeline.environment import job_environment
 
 _IMPORT_PARLAI = "from evenspeak.models.parlai.installed import require_parlai; require_parlai()"
@@ -59,8 +59,7 @@ def run_trial(task: Mapping[str, Any], seconds: float) -> dict[str, Any]:
 def device_faults(facts: Mapping[str, Any]) -> Iterator[Finding]:
     """Yield what kept the trial from finding a device."""
     if "device_fault" in facts:
-        text, _, remedy = facts["device_fault"].partition(". ")
-        yield Finding("device", "fault", f"{text}.", remedy)
+        yield fault_of("device", facts["device_fault"])
     elif "device" not in facts and "crash" in facts:
         remedy = "Install evenspeak again, as with `make install`."
         yield Finding("device", "fault", f"torch does not start: {facts['crash']}.", remedy)
