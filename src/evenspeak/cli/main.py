@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from evenspeak.errors import InputError
+from evenspeak.models.runtime._installed import not_installed
 
 # Each is a module of this package with `add_parser(subparsers)`, which sets `run`. Heavy imports
 # belong inside `run`, so that they do not slow the start of the other commands.
@@ -108,6 +109,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except MemoryError as error:
         print(f"evenspeak: out of memory. {error}".strip(), file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        # A missing part of a package is a bug, and keeps its traceback.
+        if not error.name or "." in error.name:
+            raise
+        print(f"evenspeak: {not_installed(error.name)}", file=sys.stderr)
         return 1
     except (InputError, OSError) as error:
         print(f"evenspeak: {_explain(error)}", file=sys.stderr)

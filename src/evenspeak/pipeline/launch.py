@@ -15,6 +15,7 @@ from typing import Any
 from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
 from evenspeak.models.parlai.installed import install_command
+from evenspeak.models.runtime._installed import require
 from evenspeak.pipeline._config_files import read_config
 
 log = logging.getLogger(__name__)
@@ -98,6 +99,7 @@ def _passing_on_termination(child: subprocess.Popen[bytes]) -> Iterator[None]:
 
 def run_workflow(study: str | Path, arguments: Sequence[str] = ()) -> int:
     """Run a study, and return Snakemake's exit status."""
+    require("snakemake", "A study")
     with (
         subprocess.Popen(snakemake_command(study, arguments)) as child,
         _passing_on_termination(child),

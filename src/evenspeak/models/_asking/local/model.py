@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from evenspeak.errors import InputError
 from evenspeak.io.checksum import sha256_of
 from evenspeak.models._asking.interface import Reply, Request, digest
+from evenspeak.models.runtime._installed import require
 
 if TYPE_CHECKING:
     from evenspeak.models._asking.local.writer import Writer
@@ -50,6 +51,7 @@ class LocalModel:
                 f"{source} is a file. Give the model's folder; or for a GGUF file, serve it with "
                 "llama.cpp and give the server's address with --url."
             )
+        require("torch", f"Running {source} here", "For a model on a server, add --url.")
         self.name, self._trusted = str(source), trust_remote_code
         self._source = folder if folder.is_dir() else source
         weights = _contents(folder) if folder.is_dir() else [self.name, _commit(source)]
