@@ -53,6 +53,12 @@ def contexts(turns: Sequence[str], context_words: int) -> Iterator[Sequence[str]
         yield turns[start:end]
 
 
+def _label_turns(dialogue: Dialogue) -> list[int]:
+    """Return the places of the turns that are learnt."""
+    later = range(1, len(dialogue.turns))
+    return [at for at in later if dialogue.system is None or dialogue.speakers[at] == "assistant"]
+
+
 def _prompts(dialogue: Dialogue, context_words: int) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield the place of each turn to learn, with its `context` and, in a chat, their `roles`."""
     turns, roles = dialogue.turns, dialogue.speakers

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 USUAL_ASSISTANTS = ("assistant", "gpt", "chatgpt", "model", "bot", "chatbot", "ai", "agent")
 _USUAL_USERS = ("user", "human", "prompter", "customer")
-_MOST_NAMED = 5
+_MOST_NAMED, _ENOUGH_TO_TELL = 5, 1000
 
 
 def _roles(speakers: Sequence[str | None], assistants: Collection[str]) -> list[str]:
@@ -101,6 +101,15 @@ class ChatReader:
                 "%s: left out dialogues in which no assistant answers a user (%s).",
                 *(path, f"{self.unanswered:,}"),
             )
+
+
+def is_chat_log(path: str | Path, format: str, columns: Columns) -> bool:
+    """Say whether an assistant with a usual name answers in most of a file's first dialogues."""
+    reader = ChatReader(None)
+    for _ in reader.read(path, format, columns):
+        if reader.answered + reader.unanswered >= _ENOUGH_TO_TELL:
+            break
+    return reader.answered > reader.unanswered
 
 
 def read_chats(

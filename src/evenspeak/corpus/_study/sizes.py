@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tabulate import tabulate
 
 from evenspeak.corpus.dialogues import load_dialogues
+from evenspeak.corpus.flattening import _label_turns
 from evenspeak.corpus.splitting import SplitSettings, side_of
 
 _SECTIONS = {"corpus": "Corpus", "test_corpus": "Test corpus", "positive": "Positive data"}
@@ -37,9 +38,7 @@ class Size(NamedTuple):
 def _count(table: Path, source: str, split: SplitSettings) -> Counter[str]:
     counts: Counter[str] = Counter()
     for dialogue in load_dialogues(table):
-        examples = len(dialogue.turns) - 1
-        if dialogue.system is not None:
-            examples = dialogue.speakers[1:].count("assistant")
+        examples = len(_label_turns(dialogue))
         in_train = side_of(dialogue.id, source, source, split) == "train"
         counts.update(dialogues=1, utterances=len(dialogue.turns), examples=examples)
         counts.update(train_examples=examples * in_train)

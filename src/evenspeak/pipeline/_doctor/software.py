@@ -22,9 +22,13 @@ from evenspeak.pipeline.environment import job_environment
 _IMPORT_PARLAI = "from evenspeak.models.parlai.installed import require_parlai; require_parlai()"
 
 
-def _python(*arguments: str, given: str = "", seconds: float) -> tuple[int | None, str, str]:
+def _python(
+    *arguments: str, given: str = "", seconds: float | None, online: bool = False
+) -> tuple[int | None, str, str]:
     """Run Python as a job would. Return its status, None if time ran out, and what it printed."""
-    environment = {**os.environ, **job_environment(os.environ), "HF_HUB_OFFLINE": "1"}
+    environment = {**os.environ, **job_environment(os.environ)}
+    if not online:
+        environment["HF_HUB_OFFLINE"] = "1"
     streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     # -P keeps the user's own files, such as a random.py, from passing for modules.
     command = [sys.executable, "-P", *arguments]
@@ -41,8 +45,15 @@ def _python(*arguments: str, given: str = "", seconds: float) -> tuple[int | Non
 
 def run_trial(task: Mapping[str, Any], seconds: float) -> dict[str, Any]:
     """Return what `trial` learns within `seconds`, with `ended` if it did not finish."""
-    module = f"{__package__}.trial"
-    status, said, complained = _python("-m", module, given=json.dumps(task), seconds=seconds)
+    return facts_from(f"{__package__}.trial", task, seconds)
+
+
+def facts_from(
+    module: str, task: Mapping[str, Any], seconds: float | None, online: bool = False
+) -> dict[str, Any]:
+    """Run a module that reads a task and prints lines of JSON. `online` lets it download."""
+    given = json.dumps(task)
+    status, said, complained = _python("-m", module, given=given, seconds=seconds, online=online)
     facts: dict[str, Any] = {}
     for line in said.splitlines():
         if line.startswith('{"') and line.endswith("}"):

@@ -5,17 +5,17 @@ import random
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
 from evenspeak.corpus._remedies import switched_on
 from evenspeak.corpus.dialogues import Dialogue
+from evenspeak.corpus.flattening import _label_turns
 from evenspeak.corpus.pretraining import _VALID_ONE_IN
-from evenspeak.corpus.reading.collect import cut_turn
+from evenspeak.corpus.reading.collect import ReadingSettings, _read, cut_turn
 from evenspeak.corpus.reading.columns import Columns
-from evenspeak.corpus.reading.reader import read_dialogues
 from evenspeak.errors import InputError
 from evenspeak.pipeline.study import Study
 from evenspeak.text.lexicon_files import load_lexicon
@@ -25,7 +25,7 @@ _WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")
 # BPE cuts a few words in two.
 _TOKENS_PER_WORD = 1.1
 # LIGHT's shape stands in for a corpus that has not been downloaded: 13 turns of 19 words and marks.
-_LIKE_LIGHT = [("word " * 19,) * 13]
+_LIKE_LIGHT = [Dialogue("", ("word " * 19,) * 13)]
 # The reproduction's trainings stopped after 4.75 to 7.76 epochs.
 USUAL_EPOCHS = 7
 
@@ -35,9 +35,10 @@ class Corpus:
     """A corpus's count of examples, and some of its dialogues."""
 
     examples: int
-    sample: Sequence[Sequence[str]]
+    sample: Sequence[Dialogue]
     # Whether the count is of the start of the corpus only.
     is_partial: bool = False
+    examples_per_dialogue: float = 1
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ class Training:
         return float(updates * settings["batch_size"] * per_example + validated * per_valid_example)
 
 
-def _dialogues(files: Sequence[Path], section: dict[str, Any]) -> Iterator[Dialogue]:
-    columns = Columns(**section["columns"])
-    read = chain.from_iterable(read_dialogues(file, section["format"], columns) for file in files)
+def _dialogues(study: Study, files: Sequence[Path], section: dict[str, Any]) -> Iterator[Dialogue]:
+    roles = {key: study.config["corpus"][key] for key in ("chat", "assistant")}
+    settings = ReadingSettings(section["format"], Columns(**section["columns"]), **roles)
+    read = chain.from_iterable(_read(file, settings) for file in files)
     return islice(read, section.get("max_dialogues"))
 
 
@@ -82,13 +84,13 @@ def measure(study: Study, key: str) -> Corpus | None:
     if not all(file.exists() for file in files):
         return None
     deadline, draw = time.monotonic() + _READING_SECONDS, random.Random(0)
-    examples, sample = 0, list[Sequence[str]]()
-    for seen, dialogue in enumerate(_dialogues(files, section)):
-        examples += len(dialogue.turns) - 1
+    examples, sample = 0, list[Dialogue]()
+    for seen, dialogue in enumerate(_dialogues(study, files, section)):
+        examples += len(_label_turns(dialogue))
         # Reservoir sampling.
         place = seen if seen < _SAMPLED_DIALOGUES else draw.randint(0, seen)
         if place < _SAMPLED_DIALOGUES:
-            sample[place : place + 1] = [dialogue.turns]
+            sample[place : place + 1] = [dialogue]
         if is_late := time.monotonic() > deadline:
             break
     if not examples:
@@ -96,8 +98,14 @@ def measure(study: Study, key: str) -> Corpus | None:
             f"{', '.join(map(str, files))}: no dialogue has a second turn. In a table, set "
             f"`{key}.columns.dialogue` to the column that a dialogue's rows share."
         )
+    each = examples / (seen + 1)
     words, examples = section.get("max_turn_words"), round(examples * min(1, most / (seen + 1)))
-    return Corpus(examples, [[cut_turn(t, words) for t in turns] for turns in sample], is_late)
+    cut = [replace(d, turns=tuple(cut_turn(turn, words) for turn in d.turns)) for d in sample]
+    return Corpus(examples, cut, is_late, each)
+
+
+def _tokens(text: str) -> int:
+    return round(_TOKENS_PER_WORD * len(_WORD_OR_MARK.findall(text))) + 1
 
 
 def batch_lengths(
@@ -106,12 +114,13 @@ def batch_lengths(
     """Return the tokens of each context and label of a typical batch."""
     most = min(settings["context_tokens"], round(1.3 * study.config["context_words"]))
     lengths = []
-    for turns in corpus.sample if corpus else _LIKE_LIGHT:
-        tokens = [round(_TOKENS_PER_WORD * len(_WORD_OR_MARK.findall(turn))) + 1 for turn in turns]
-        context = 0
-        for before, label in pairwise(tokens):
-            context += before
-            lengths.append((min(context, most), min(label, settings["label_tokens"])))
+    for dialogue in corpus.sample if corpus else _LIKE_LIGHT:
+        tokens = list(map(_tokens, dialogue.turns))
+        before = list(accumulate(tokens, initial=_tokens(dialogue.system or "") - 1))
+        lengths += [
+            (min(before[turn], most), min(tokens[turn], settings["label_tokens"]))
+            for turn in _label_turns(dialogue)
+        ]
     lengths = sorted(lengths) or [(most, settings["label_tokens"])]
     size = settings["batch_size"]
     return [lengths[(2 * index + 1) * len(lengths) // (2 * size)] for index in range(size)]
@@ -123,11 +132,13 @@ def _share_after_thinning(study: Study, corpus: Corpus) -> float:
         return 1
     # The study's own lexicon may not have been downloaded yet.
     lexicon = load_lexicon()
-    kept = [
-        1 if label else thinning["gendered_context" if context else "other"]
-        for turns in corpus.sample
-        for context, label in pairwise(lexicon.count(turn).gendered for turn in turns)
-    ]
+    kept = []
+    for dialogue in corpus.sample:
+        gendered = [lexicon.count(turn).gendered for turn in dialogue.turns]
+        kept += [
+            1 if gendered[turn] else thinning["gendered_context" if gendered[turn - 1] else "other"]
+            for turn in _label_turns(dialogue)
+        ]
     return float(sum(kept) / len(kept)) if kept else 1
 
 
