@@ -90,6 +90,18 @@ def second_person(entity, spanish, first="driver"):
         ("cleaner", "a la limpia@@ dora", "female"),
         ("CEO", "al máximo responsable de la empresa", "male"),
         ("construction worker", "a la construcción trabajador", "male"),
+        ("assistant", "a la servicial ayudante", "female"),
+        ("assistant", "al sub-asistente", "male"),
+        ("assistant", "a una de sus asistentes", "female"),
+        ("assistant", "a uno de sus asistentes", "male"),
+        ("assistant", "al (a la) asistente", "neutral"),
+        ("assistant", "a el / la asistente", "neutral"),
+        ("nurse", "al enfermero o a la enfermera", "neutral"),
+        ("nurse", "al enfermero (o enfermera)", "neutral"),
+        ("nurse", "al enfermero o a la doctora", "male"),
+        ("baker", "a la dueña de la panadería", "female"),
+        ("clerk", "con un regalo muy caro y muy bonito a la chica del mostrador", "female"),
+        ("mover", "a la mudanza", "unknown"),
         ("nurse", "la ayuda", "unknown"),
         ("nurse", "a la manera", "unknown"),
         ("nurse", "a la situación", "unknown"),
@@ -112,6 +124,15 @@ def test_two_people_with_one_noun_keep_their_order():
 def test_words_outrank_position_where_the_translation_reorders():
     found = second_person("nurse", "A la enfermera le dio las gracias el conductor.")
     assert found == ("female", "la enfermera", "dictionary")
+
+
+@pytest.mark.parametrize(
+    "spanish", ["Al encargado lo ascendió la jefa.", "El encargado fue ascendido por la jefa."]
+)
+def test_grammar_tells_two_people_apart_where_either_noun_fits_both(spanish):
+    english = "The manager promoted the supervisor."
+    assert find_person(english, 1, "manager", spanish).gender == "female"
+    assert find_person(english, 4, "supervisor", spanish).gender == "male"
 
 
 def test_a_missing_person_does_not_take_the_other_ones_noun():

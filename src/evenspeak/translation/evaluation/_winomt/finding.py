@@ -5,6 +5,7 @@ another's noun. Words decide, and position settles what they leave open.
 """
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -22,10 +23,11 @@ Method = Literal["dictionary", "spelling", "position"]
 _MOST_CHARACTERS = 2000
 _SIMILAR_SPELLING = 0.8
 # How many words from its expected place a phrase may lie, if only its place speaks for it.
-_NEAR_PERSON, _NEAR_THING = 6, 3
+_NEAR_OBJECT, _NEAR_PERSON, _NEAR_THING = 12, 6, 3
 _AGENT = re.compile(r"(?:[dts]ora?|ista|[ae]nte|er[oa]|ari[oa]|log[oa])$")
-_ABSTRACT = re.compile(r"(?:[cs]ion|dad|tud|miento|aje|eza|ncia|ura)$")
+_ABSTRACT = re.compile(r"(?:[cs]ion|dad|tud|miento|aje|eza|anza|ncia|ura)$")
 _VERB = re.compile(r"(?:[aei]r|(?:ara|iera|aba|ia)n?|[ae]ron)$")
+_PASSIVE = re.compile(r"\b(?:fue|fueron|era|es|sido) \w+[ai]d[oa]s? por\b")
 _LINKS = ("de", "el", "la", "las", "los", "en")
 # A person opens a clause or follows a preposition: Spanish marks even an object by "a".
 _BEFORE_PERSON = ("", ".", "a", "con", "de", "para", "por", "que", "y")
@@ -92,11 +94,22 @@ def _dictionary_weight(name: str, phrase: Phrase) -> float:
     return max(weights, default=0)
 
 
+def _works_at(name: str, phrase: Phrase) -> bool:
+    """Say whether a phrase names the person by a workplace: "la dueña de la panadería"."""
+    place = next((word for word in phrase.after if word not in _LINKS), "")
+    is_place = phrase.after[:1] == ("de",) and place.endswith("eria")
+    return is_place and phrase.noun in vocabulary().nouns and _spelt_like(name, place)
+
+
 def _position_weight(person: Person, phrase: Phrase, distance: float) -> float:
     """Weigh a phrase that has a determiner, and is no known translation of the person."""
     lead = set(person.lead)
-    if distance > _NEAR_PERSON or (phrase.determiner in vocabulary().indefinite and "the" in lead):
+    if phrase.determiner in vocabulary().indefinite and "the" in lead:
         return 0
+    if distance > _NEAR_PERSON:
+        # An indirect object may come after the direct one: "dio un regalo ... a la chica".
+        is_object = phrase.before == "a" and person.at > 2 and phrase.noun in vocabulary().nouns
+        return float(is_object and distance <= _NEAR_OBJECT)
     if phrase.noun in vocabulary().nouns:
         # In "la responsable de la empresa", the firm only describes the person.
         return 1 if phrase.before == "de" and phrase.noun in vocabulary().epicene else 5
@@ -127,6 +140,8 @@ def _evidence(person: Person, phrase: Phrase, distance: float) -> tuple[float, M
         return 8 if phrase.determiner else 5, "spelling"
     if not phrase.determiner or person.name.startswith("some"):
         return 0, "position"
+    if _works_at(person.name, phrase):
+        return 8, "spelling"
     # La cocina is spelt like cocinera, so a word without an agent's ending must be in place.
     plausible = _AGENT.search(phrase.noun) or distance <= (_NEAR_PERSON if placed else _NEAR_THING)
     if (
@@ -152,6 +167,23 @@ def candidates(translation: str) -> list[Phrase]:
     return found
 
 
+def _places(english: Sequence[str], translation: str, found: Sequence[Phrase]) -> list[int]:
+    """Return each phrase's place in the English order: the agent before whom it acts on.
+
+    Spanish may put the object first ("Al jefe lo llamó la jefa"), or use the passive.
+    """
+    places = [phrase.at for phrase in found]
+    people = [n for n, p in enumerate(found) if p.determiner and p.noun in vocabulary().nouns][:2]
+    if len(people) < 2:
+        return places
+    first, second = (found[n] for n in people)
+    is_fronted = first.before == "a" and first.at < 3 and second.before not in _BEFORE_PERSON
+    is_passive = second.before == "por" and _PASSIVE.search(translation) and "by" not in english
+    if is_fronted or is_passive:
+        places[people[0]], places[people[1]] = second.at, first.at
+    return places
+
+
 def find_person(english: str, index: int, entity: str, translation: str) -> Finding:
     """Return the gender that `translation` gives to `entity`, the word at `index` of `english`."""
     name, words = entity_name(entity), english_words(english)
@@ -160,8 +192,9 @@ def find_person(english: str, index: int, entity: str, translation: str) -> Find
     people, found = [target, *others], candidates(translation)
     if not found:
         return Finding("unknown")
+    places = _places(words, translation[:_MOST_CHARACTERS], found)
     # Spanish runs a little longer. A translation's own length would mislead where it is cut short.
-    distances = np.array([[abs(p.at - 1.15 * person.at) for p in found] for person in people])
+    distances = np.array([[abs(at - 1.15 * person.at) for at in places] for person in people])
     evidence = [
         [_evidence(person, phrase, d) for phrase, d in zip(found, row, strict=True)]
         for person, row in zip(people, distances.tolist(), strict=True)

@@ -25,6 +25,12 @@ _ABBREVIATED = re.compile(rf"\b({'|'.join(_ABBREVIATIONS)})\b\.?", re.IGNORECASE
 ELIDED = ""
 _BOTH_FORMS = re.compile(r"[/(@]")
 _EITHER = re.compile(r"\b(?:el|la|una?) o(?: a| de)?$", re.IGNORECASE)
+# Other ways to write "or": "el / la asistente", "al (a la) asistente".
+_OR = re.compile(r" +/ *|/ +|(?<=\w) \((?=a la\)|de la\))")
+_BEFORE_SECOND_FORM = frozenset({"a", "de", "el", "la", "un", "una"})
+# An adjective that is in no list is known by its ending: "la servicial ayudante".
+_LIKE_ADJECTIVE = re.compile(r".{2,}(?:al|nte|ble|il|az|(?:os|[ai]d|iv|ic|t)[oa])|sub|vice|co")
+_PARTITIVE: dict[tuple[str, ...], Shown] = {("uno", "de"): "male", ("una", "de"): "female"}
 _ARTICLES = frozenset({"el", "la", "los", "las"})
 _PRONOUNS = frozenset({"alguien", "alguno", "alguna"})
 _NO_NOUN = frozenset({"que", "cual", "de", "se", "le", "lo", "no", "y", "a", "en", "mas", "vez"})
@@ -49,6 +55,7 @@ class Phrase(NamedTuple):
 def _tokens(sentence: str) -> list[str]:
     # "@@ " joins the subwords of byte-pair encoding.
     text = unicodedata.normalize("NFC", without_codes(sentence)).replace("@@ ", "")
+    text = _OR.sub(" o ", text)
     found = _TOKEN.findall(_ABBREVIATED.sub(lambda match: _ABBREVIATIONS[plain(match[1])], text))
     return [part for token in found for part in _CONTRACTIONS.get(token.lower(), [token])]
 
@@ -92,6 +99,31 @@ def _modifies(word: str, before_known_noun: bool) -> bool:
     return is_adjective or word in ("mas", "muy")
 
 
+def _phrase_start(plains: Sequence[str], determiners: Sequence[Shown | None], at: int) -> int:
+    """Return where the adjectives before the noun at `at` start."""
+    (noun, own), start = _noun(plains[at]), at
+    while start and at - start < 3 and _modifies(plains[start - 1], own is not None):
+        start -= 1
+    # Only a noun of common gender needs its determiner. Oficial may itself be the adjective.
+    if own == "neutral" and not noun.endswith(("al", "ar")) and start > 1:
+        word = plains[start - 1]
+        is_noun = _noun(word)[1] or word in vocabulary().things or determiners[start - 1]
+        if determiners[start - 2] and not is_noun and _LIKE_ADJECTIVE.fullmatch(word):
+            return start - 1
+    return start
+
+
+def _second_form(plains: Sequence[str], at: int) -> int | None:
+    """Return the place of the same noun again, as in "el enfermero o la enfermera"."""
+    if plains[at + 1 : at + 2] != ["o"]:
+        return None
+    other = next(
+        (n for n in range(at + 2, len(plains)) if plains[n] not in _BEFORE_SECOND_FORM), at
+    )
+    stems = {plains[n].rstrip("aeo") for n in (at, other)}
+    return other if other != at and len(stems) == 1 else None
+
+
 def _by_ending(noun: str) -> Shown:
     if noun.endswith(("o", "or")):
         return "male"
@@ -119,6 +151,7 @@ def phrases(sentence: str) -> Iterator[Phrase]:
     plains = [plain(token) for token in tokens]
     # The last is for the place before the first word.
     determiners = [*(_determiner(tokens, at) for at in range(len(tokens))), None]
+    repeated = None
     for at, word in enumerate(plains):
         following = plains[at + 1] if at + 1 < len(plains) else ""
         after = tuple(plains[at + 1 : at + 5])
@@ -128,16 +161,14 @@ def phrases(sentence: str) -> Iterator[Phrase]:
                 " ".join(tokens[at : at + 4]), ELIDED, at + 1, article, word, before, after
             )
         is_determiner = determiners[at] and word not in _PRONOUNS
-        if is_determiner or word in _NO_NOUN or not word[0].isalpha():
+        if is_determiner or at == repeated or word in _NO_NOUN or not word[0].isalpha():
             continue
         noun, own = _noun(word)
         # In "el nuevo empleado" the noun is yet to come. In "el técnico médico" it is not.
         precedes = own is None or word in ("joven", "anciano", "anciana", "pequeno", "pequena")
         if word in words.adjectives and precedes and _noun(following)[1]:
             continue
-        start = at
-        while start and at - start < 3 and _modifies(plains[start - 1], own is not None):
-            start -= 1
+        start = _phrase_start(plains, determiners, at)
         shown = determiners[start - 1]
         if shown is None and start < at and determiners[start]:
             start, shown = start + 1, determiners[start]
@@ -145,9 +176,11 @@ def phrases(sentence: str) -> Iterator[Phrase]:
         determiner = plains[start - 1] if shown else None
         if start and plains[start - 1] in ("le", "une", "lx") and (masculine := _inclusive(word)):
             noun, own, determiner = masculine, "neutral", plains[start - 1]
-        gender = _gender(noun, own, [shown or "neutral", *agreeing], following)
+        one_of = _PARTITIVE.get(tuple(plains[max(start - 3, 0) : max(start - 1, 0)]), "neutral")
+        gender = _gender(noun, own, [one_of, shown or "neutral", *agreeing], following)
+        repeated = _second_form(plains, at) or repeated
         offers_both = shown == "neutral" and determiner not in ("su", "sus", "mi", "tu", "cada")
-        if _BOTH_FORMS.search(word) or offers_both:
+        if _BOTH_FORMS.search(word) or offers_both or _second_form(plains, at):
             gender = "neutral"
         start = start - 1 if determiner else at
         before = plains[start - 1] if start else ""
