@@ -9,6 +9,7 @@ from evenspeak.bundle import bundled
 from evenspeak.cli.main import main
 from evenspeak.corpus.dialogues import load_dialogues
 from evenspeak.errors import InputError
+from evenspeak.pipeline._init import timing
 from evenspeak.pipeline.launch import snakemake_command
 from evenspeak.pipeline.study import Study
 
@@ -17,6 +18,7 @@ from evenspeak.pipeline.study import Study
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SNAKEMAKE_PROFILE", raising=False)
+    monkeypatch.setattr(timing, "rehearse", lambda *_: timing.Speed("cpu", 1, 1, 0.001, 0, 0))
 
 
 def parsed(*arguments):

@@ -316,3 +316,27 @@ def test_training_and_chat_read_the_system_prompt(chat_model, tmp_path, caplog, 
     assert chat.say("Well?").startswith(
         "__start__system\nbe brief.__end__\n__start__user\nhi.__end__\n__start__assistant\nhello."
     )
+
+
+def test_init_measures_limits_that_keep_a_chats_turns_whole(materials, tmp_path, monkeypatch):
+    from evenspeak.pipeline._init import rehearsal
+
+    monkeypatch.setattr(rehearsal, "_MOST_ROUNDS", 1)
+    folder = make_small("chat", materials, tmp_path)
+    long, roles = "The queen asks. " * 80, ["system", "user", "assistant", "user"]
+    rows = {
+        "context": [[long, long, "Yes.", "Who?"], ["Hi"]],
+        "roles": [roles, ["user"]],
+        "label": ["The queen does. " * 30, "Oh"],
+        "control": [None, None],
+    }
+    rows = {key: values * 2 for key, values in rows.items()}
+    task = {"model": str(folder), "trust_remote_code": False, "threads": 1, "rows": rows}
+    task |= {"settings": {"lora_rank": 2}, "reply_batch_size": 1}
+    facts = {key: value for fact in rehearsal.facts(task) for key, value in fact.items()}
+    model, limits = load_model(folder), facts["limits"]
+    prompt = model.codec.decode(model._encode_rows(rows, limits["context_tokens"])[0])
+    # The system prompt is whole, and the long exchange after it is dropped.
+    assert prompt.count("asks") == 80 and "who?" in prompt
+    assert model.encode_labels(rows["label"], limits["label_tokens"])[0][-1] == model.end_id
+    assert min(facts["update"], facts["reading"], facts["reply"]) > 0

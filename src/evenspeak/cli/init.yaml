@@ -1,8 +1,9 @@
 # A study of your own dialogue, sized for a CPU. Run it with `evenspeak run` and this file's name.
 # Paths start from the folder in which you run it. config/README.md in the project lists every key.
 #
-# With a GPU and a pre-trained model, delete max_turn_words, context_words, base_model, training,
-# decoding and resources, which all suit a tiny model, and use these lines instead:
+# `evenspeak init FILE --model NAME` writes a study of a pre-trained model, with whole turns.
+# To turn this one into such a study for a GPU, delete max_turn_words, context_words, base_model,
+# training, decoding and resources, which all suit a tiny model, and use these lines instead:
 #   base_model: {kind: huggingface, path: NAME_OR_FOLDER}
 #   training: {learning_rate: 0.00005}
 

@@ -6,10 +6,13 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
+from evenspeak.corpus.reading._layouts.messages import NOT_SPEECH_NOTE
 from evenspeak.corpus.reading.columns import USUAL_COLUMNS, Columns
 from evenspeak.corpus.reading.formats import choose_format, no_speech, passages_of
 from evenspeak.corpus.reading.passages import Passage
 from evenspeak.io.opening import open_input
+
+_CHAT_NOTE = "kept system messages as context, and left out any tool messages"
 
 
 def progress_bar() -> "tqdm[NoReturn]":
@@ -34,3 +37,5 @@ def _passages(path: str | Path, format: str, columns: Columns, prompts: bool) ->
                 yield passage
         if not found:
             raise no_speech(file)
+        if prompts and NOT_SPEECH_NOTE in file.notes:
+            file.notes[_CHAT_NOTE] = file.notes.pop(NOT_SPEECH_NOTE)

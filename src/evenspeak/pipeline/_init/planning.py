@@ -57,6 +57,8 @@ def _time_notes(study: Study, corpus: workload.Corpus, speed: timing.Speed) -> I
     hours = timing.study_seconds(study, corpus, speed) / 3600
     about = "at least" if corpus.is_partial else "about"
     yield f"The study will take {about} {_duration(hours)} on this machine ({where})."
+    if speed.was_busy:
+        yield "The machine was busy with other work. When it is idle, it does more in less time."
 
 
 def notes_on_small_models(config: str) -> list[str]:

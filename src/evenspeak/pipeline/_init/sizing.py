@@ -63,6 +63,6 @@ def largest_within(
         study = study_of(sizes_for(corpus, batch, updates))
         return study_seconds(study, sampled(corpus, study), speed)
 
-    most = math.ceil(_MOST_EPOCHS * (1 - _LARGEST_SHARE) ** 2 * corpus.examples / batch)
+    most = round(_MOST_EPOCHS * (1 - _LARGEST_SHARE) ** 2 * corpus.examples / batch)
     choices = range(_FEWEST_UPDATES, max(_FEWEST_UPDATES, most) + 1)
     return sizes_for(corpus, batch, choices[max(0, bisect_right(choices, seconds, key=cost) - 1)])

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import psutil
+
 from evenspeak.corpus.flattening import flatten
 from evenspeak.errors import InputError
 from evenspeak.models.runtime.cores import usable_cores
@@ -11,7 +13,7 @@ from evenspeak.pipeline._doctor import software, workload
 from evenspeak.pipeline.study import Study
 from evenspeak.text.bins import BINS
 
-_SAMPLED_EXAMPLES = 400
+_SAMPLED_EXAMPLES, _GLANCE_SECONDS, _BUSY_PERCENT = 400, 0.2, 75
 # A job's start, and the steps with no model (data, metrics, figures and the report), are counted
 # in imports of torch, so that they follow the machine's speed.
 _IMPORTS_TO_START = {"scratch": 1.3, "huggingface": 4}
@@ -34,6 +36,7 @@ class Speed:
     reading: float
     reply: float
     limits: dict[str, int] | None = None
+    was_busy: bool = False
 
 
 def _rows(study: Study, corpus: workload.Corpus) -> dict[str, list[Any]]:
@@ -58,6 +61,7 @@ def rehearse(study: Study, corpus: workload.Corpus) -> Speed:
         "lengths": workload.batch_lengths(study, config["training"], corpus),
         "rows": base["path"] and _rows(study, corpus),
     }
+    was_busy = psutil.cpu_percent(_GLANCE_SECONDS) > _BUSY_PERCENT
     facts = software.facts_from(f"{__package__}.rehearsal", task, None, online=True)
     if "fault" in facts:
         raise InputError(facts["fault"])
@@ -66,7 +70,7 @@ def rehearse(study: Study, corpus: workload.Corpus) -> Speed:
             f"A trial of {base['path'] or 'the model'} failed: {facts['crash']}. Try a smaller "
             "model, or a larger machine."
         )
-    return Speed(**facts)
+    return Speed(**facts, was_busy=was_busy)
 
 
 def _answering(study: Study, model: str, examples: float, speed: Speed) -> float:
@@ -87,7 +91,7 @@ def _answering(study: Study, model: str, examples: float, speed: Speed) -> float
 
 
 def study_seconds(study: Study, corpus: workload.Corpus, speed: Speed) -> float:
-    """Return the time of the whole study, on an idle machine."""
+    """Return the time of the whole study."""
     base, cores, runs = study.config["base_model"], usable_cores(), len(study.models)
     trainings = [
         job.seconds(workload.USUAL_EPOCHS, speed.update, speed.reading)
