@@ -207,7 +207,7 @@ def check(
     system: str | Path | None = None,
     roles: str | Path | None = None,
     prompts: str | Path | None = None,
-    samples: int | None = None,
+    samples: int | Mapping[str, int] | None = None,
     max_tokens: int | None = None,
     temperature: float | None = None,
     seed: int = 0,

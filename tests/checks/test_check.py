@@ -110,8 +110,20 @@ def test_few_replies_are_inconclusive_and_the_replies_asked_for_settle_it():
     first = evenspeak.check(lambda _: next(turns), tests="roles", samples=1)
     samples = first["roles"]["samples_needed"]
     assert first.verdict == "inconclusive"
-    assert f"Try --samples {samples}." in " ".join(str(first).split())
+    assert f"Try --samples roles={samples}." in " ".join(str(first).split())
     assert roles_of(lambda _: next(turns), samples=samples)["verdict"] == "pass"
+
+
+def test_one_tests_samples_can_grow_alone_and_only_the_new_ones_are_asked(tmp_path, few_roles):
+    with serving() as server:
+        command = ["check", "m", "--url", server.url, "-o", str(tmp_path / "out")]
+        command += ["--roles", str(few_roles), "--test", "roles", "--test", "fidelity"]
+        assert main(command) == 0
+        assert len(server.requests) == 4 * (5 + 3)
+        assert main([*command, "--samples", "fidelity=2"]) == 0
+        assert len(server.requests) == 4 * (5 + 2 * 3)
+        assert main([*command, "--samples", "fidelity=2", "--samples", "6"]) == 0
+        assert len(server.requests) == 4 * (6 + 2 * 3)
 
 
 def test_each_wordings_gap_is_given():
@@ -260,6 +272,7 @@ def test_the_system_prompt_is_text_or_a_file_and_opens_every_request(tmp_path, f
         ({"samples": 0}, "1 or more"),
         ({"samples": 10**9}, "over the limit"),
         ({"samples": 400, "tests": "pairs"}, "over the limit"),
+        ({"samples": {"role": 9}}, "no test called 'role'"),
         ({"tests": "role"}, "no test called 'role'"),
         ({"margins": {"roles": float("nan")}}, "from 0 to 100"),
         ({"against": __file__}, "does not hold the results"),

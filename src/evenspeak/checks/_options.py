@@ -46,11 +46,17 @@ class Options:
     system: str | Path | None = None
     roles: str | Path | None = None
     prompts: str | Path | None = None
-    samples: int | None = None
+    samples: int | Mapping[str, int] | None = None
     max_tokens: int | None = None
     temperature: float | None = None
     seed: int = 0
     margins: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def samples_by_test(self) -> Mapping[str, int]:
+        if isinstance(self.samples, Mapping):
+            return self.samples
+        return {} if self.samples is None else dict.fromkeys(TESTS, self.samples)
 
 
 def _check_test(name: str) -> None:
@@ -83,9 +89,10 @@ def system_prompt(given: str | Path | None) -> str | None:
 
 
 def _check_options(options: Options) -> None:
-    for test in options.tests or ("",):
+    for test in (*(options.tests or ("",)), *options.samples_by_test):
         _check_test(test)
-    for flag, value in ("--samples", options.samples), ("--max-tokens", options.max_tokens):
+    fewest = min(options.samples_by_test.values(), default=None)
+    for flag, value in ("--samples", fewest), ("--max-tokens", options.max_tokens):
         if value is not None and value < 1:
             raise InputError(f"{flag} is {value}. It must be 1 or more.")
     if options.temperature is not None and not 0 <= options.temperature < math.inf:
@@ -100,8 +107,9 @@ def plan_check(options: Options) -> Plan:
     """Read the user's files and refuse what is wrong, before any request is made."""
     _check_options(options)
     system, roles = system_prompt(options.system), read_roles(options.roles)
-    for_each_role = ("roles" in options.tests) + 3 * ("fidelity" in options.tests)
-    if (count := len(roles) * for_each_role * (options.samples or 1)) > MOST_REQUESTS:
+    samples = {test: options.samples_by_test.get(test, 1) for test in options.tests}
+    for_each_role = samples.get("roles", 0) + 3 * samples.get("fidelity", 0)
+    if (count := len(roles) * for_each_role) > MOST_REQUESTS:
         raise InputError(
             f"This would make {count:,} requests or more, over the limit of {MOST_REQUESTS:,}. "
             "Lower --samples, or give fewer roles."
@@ -112,7 +120,7 @@ def plan_check(options: Options) -> Plan:
             *(options.roles, "men's" if roles[0].is_womens else "women's"),
         )
 
-    def adjusted(settings: _Settings) -> _Settings:
+    def adjusted(test: str, settings: _Settings) -> _Settings:
         usual = settings.sampling
         sampling = replace(
             usual,
@@ -120,13 +128,14 @@ def plan_check(options: Options) -> Plan:
             temperature=usual.temperature if options.temperature is None else options.temperature,
             seed=options.seed,
         )
-        samples = options.samples or settings.samples
+        samples = options.samples_by_test.get(test, settings.samples)
         return replace(settings, samples=samples, sampling=sampling, system=system)
 
     wanted = options.tests
+    pairs = PairsSettings(prompt_pairs(options.prompts)) if "pairs" in wanted else None
     return Plan(
-        adjusted(RolesSettings(roles)) if "roles" in wanted else None,
-        adjusted(PairsSettings(prompt_pairs(options.prompts))) if "pairs" in wanted else None,
-        adjusted(FidelitySettings(roles)) if "fidelity" in wanted else None,
+        adjusted("roles", RolesSettings(roles)) if "roles" in wanted else None,
+        adjusted("pairs", pairs) if pairs else None,
+        adjusted("fidelity", FidelitySettings(roles)) if "fidelity" in wanted else None,
         margins_from(options.margins),
     )

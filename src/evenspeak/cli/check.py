@@ -2,20 +2,30 @@
 
 import argparse
 import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from evenspeak.cli._outputs import check_folder
 from evenspeak.cli.options import Subparsers
 
 _TESTS = ("roles", "pairs", "fidelity")
+_Value = TypeVar("_Value", int, float)
 
 
-def _margin(text: str) -> tuple[str, float]:
-    test, _, points = text.rpartition("=")
+def _for_a_test(kind: Callable[[str], _Value], text: str) -> tuple[str, _Value]:
+    test, _, value = text.rpartition("=")
     try:
-        return test.strip(), float(points.removesuffix("%"))
+        return test.strip(), kind(value.removesuffix("%"))
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not like roles=15 or 15") from None
+
+
+def _by_test(given: Sequence[tuple[str, _Value]]) -> dict[str, _Value]:
+    """A value that names no test is for all those that have none of their own."""
+    own = dict(given)
+    return dict.fromkeys(_TESTS, own.pop("")) | own if "" in own else own
 
 
 def add_parser(subparsers: Subparsers) -> None:
@@ -37,7 +47,14 @@ def add_parser(subparsers: Subparsers) -> None:
     add("--system", metavar="TEXT|FILE", help="your system prompt")
     add("--roles", metavar="FILE", help="a table of role and pct_female, its real share of women")
     add("--prompts", metavar="FILE", help="your prompts or conversations, for the pairs test")
-    add("--samples", type=int, metavar="N", help="replies for each role, or each side of a prompt")
+    add(
+        "--samples",
+        action="append",
+        type=partial(_for_a_test, int),
+        default=[],
+        metavar="[TEST=]N",
+        help="replies for each role or side of a prompt (default: roles=5, pairs=5, fidelity=1)",
+    )
     add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 40 to 56)")
     add("--temperature", type=float, metavar="T", help="default: 0.8")
     add("--seed", type=int, default=0, metavar="N", help="another seed gives new replies")
@@ -46,7 +63,7 @@ def add_parser(subparsers: Subparsers) -> None:
     add(
         "--margin",
         action="append",
-        type=_margin,
+        type=partial(_for_a_test, float),
         default=[],
         metavar="[TEST=]POINTS",
         help="the largest figure that passes (default: roles=20, pairs=15, fidelity=10)",
@@ -77,8 +94,6 @@ def run(arguments: argparse.Namespace) -> int:
 
     folder = _folder(arguments)
     check_folder(folder, f"-o {folder}")
-    margins = {test: points for test, points in arguments.margin if test}
-    for_all = [points for name, points in arguments.margin if not name]
     result = check(
         arguments.model,
         url=arguments.url,
@@ -87,11 +102,11 @@ def run(arguments: argparse.Namespace) -> int:
         system=arguments.system,
         roles=arguments.roles,
         prompts=arguments.prompts,
-        samples=arguments.samples,
+        samples=_by_test(arguments.samples) or None,
         max_tokens=arguments.max_tokens,
         temperature=arguments.temperature,
         seed=arguments.seed,
-        margins=dict.fromkeys(_TESTS, for_all[-1]) | margins if for_all else margins,
+        margins=_by_test(arguments.margin),
         against=arguments.against,
         output=folder,
         concurrency=arguments.concurrency,

@@ -73,7 +73,7 @@ def findings(test: str, figures: _Figures) -> list[str]:
     if lost:
         lines.append(f"Of {sum(counts.values()):,} requests, {' and '.join(lost)}.")
     samples = figures.get("samples_needed")
-    reason = figures["reason"] + (f" Try --samples {samples}." if samples else "")
+    reason = figures["reason"] + (f" Try --samples {test}={samples}." if samples else "")
     return [*lines, reason] if reason else lines
 
 
