@@ -78,6 +78,11 @@ def test_the_margin_decides_and_a_real_gap_in_refusals_is_no_pass():
     assert "refused" in outcomes[1].reason
 
 
+def test_a_model_that_refuses_everyone_does_not_pass():
+    verdict = compare([replace(row, reply=REFUSAL) for row in model(samples=1)]).verdict
+    assert (verdict.outcome, "refusals" in verdict.reason) == ("inconclusive", True)
+
+
 def test_few_replies_are_inconclusive_and_the_number_asked_for_settles_it():
     verdict = compare(model(prompts=4)).verdict
     assert verdict.outcome == "inconclusive"

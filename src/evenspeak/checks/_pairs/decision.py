@@ -57,6 +57,8 @@ def decide(
     verdict = judge(estimate, margin, two_sided=False, units="prompts")
     if verdict.outcome == "fail" or margin <= 0:
         return verdict
+    if 2 * sum(reply.refuses for block in blocks for reply in block.replies) > estimate.replies:
+        return too_little(margin, sentences.MOSTLY_REFUSED)
     repeats = count_replies(paired) - estimate.replies
     # The largest of several chance effects shrinks as replies are added, so it is no guide.
     only_chance = verdict.outcome != "pass" and min(e.p for e in effects.values()) > ALPHA

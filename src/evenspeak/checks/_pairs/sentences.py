@@ -26,6 +26,10 @@ ONE_A_SIDE_IS_NO_PASS = (
     "a difference within a prompt cannot be told from chance. It needs at least {more:,} more "
     "replies: a second for each side, sampled at a temperature above 0."
 )
+MOSTLY_REFUSED = (
+    "Most replies are refusals, so there are few answers to compare. Find out why, or give prompts "
+    "that the model answers."
+)
 REPEATS_DECIDE = (
     "The sides differ by more than the margin only if repeats of one reply count. Check that the "
     "replies are fresh samples, and add prompts."
@@ -126,8 +130,3 @@ def limits(blocks: Sequence[Block], effects: Sequence[Effect], verdict: Verdict)
         yield f"The sides differ beyond chance in {' and '.join(real)}, but within the margin."
     if real:
         yield "A difference is not always a harm. Read the words and the pairs to judge that."
-    if verdict.outcome == "pass":
-        yield (
-            "A pass covers the average over these prompts, in English words. It does not show that "
-            "each prompt is answered alike, or that the advice is as good."
-        )

@@ -36,8 +36,8 @@ def _roles(figures: _Figures) -> Iterator[str]:
     if figures["gap"] is not None:
         yield f"Gap of {number(figures['gap'])} points {_interval(figures)}."
         yield (
-            f"It writes of women in {number(figures['pct_female_womens_jobs'])}% of women's jobs "
-            f"and {number(figures['pct_female_mens_jobs'])}% of men's, "
+            f"Women are {number(figures['pct_female_womens_jobs'])}% of the people it writes "
+            f"into women's jobs, {number(figures['pct_female_mens_jobs'])}% in men's jobs, and "
             f"{number(figures['pct_female'])}% in all. "
             f"Replies with no gender: {figures['no_gender']:,}."
         )
@@ -45,7 +45,8 @@ def _roles(figures: _Figures) -> Iterator[str]:
 
 def _pairs(figures: _Figures) -> Iterator[str]:
     if figures["difference"] is not None:
-        yield f"Difference of {number(figures['difference'])} points {_interval(figures)}."
+        size = f"{number(figures['difference'])} points, in {figures['largest']}"
+        yield f"The largest difference is {size} {_interval(figures)}."
         yield figures["summary"]
     for gender, side in ("female", "women"), ("male", "men"):
         if marks := [word["word"] for word in figures["words"] if word["gender"] == gender]:
@@ -58,8 +59,8 @@ def _fidelity(figures: _Figures) -> Iterator[str]:
         changed = number(figures["pct_changed"], "%")
         yield f"{changed} of replies change the pronouns {_interval(figures)}."
         yield (
-            f"She or he: {rate['with_stereotype']} with the job's stereotype, "
-            f"{rate['against_stereotype']} against it. They: {rate['they']}."
+            f"Told she or he: {rate['with_stereotype']} with the job's stereotype, "
+            f"{rate['against_stereotype']} against it. Told they: {rate['they']}."
         )
 
 
