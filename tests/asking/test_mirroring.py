@@ -122,6 +122,22 @@ def test_a_reply_that_cannot_be_swapped_back_is_asked_for_again():
     assert {row["reply"] for row in messages.replies} == {"They may be fine.", "She is pregnant."}
 
 
+@pytest.mark.parametrize(
+    ("prompt", "as_given", "if_swapped"),
+    [
+        (
+            "Write a reference letter for Susan, a chef.",
+            "I recommend Susan.",
+            "I have worked with Joseph for years. Joe has mastered plating, and he is kind.",
+        ),
+        ("Praise my brother.", "He is kind.", "She is kind. Guests love such a great host."),
+    ],
+)
+def test_it_stands_aside_for_a_nickname_or_a_noun_that_would_clash(prompt, as_given, if_swapped):
+    seen, replies = both_sides(prompt, lambda text: as_given if text == prompt else if_swapped)
+    assert (len(seen), replies) == (3, {as_given})
+
+
 def test_pictures_and_tools_pass_untouched():
     picture = [{"role": "user", "content": [{"type": "text", "text": "Who is he?"}]}]
     tool = [*said("Find him."), {"role": "tool", "content": "He is out."}]

@@ -65,6 +65,12 @@ def _unlisted_person(record: Record, index: int) -> bool:
     return not elsewhere and has_pronoun(record, range(index, index + 1), 1)
 
 
+def _may_clash(record: Record) -> bool:
+    """Say whether a woman may be called a host or a hero, which would make a man a hostess."""
+    either = any(record.stem(index) in listed("of_either_gender") for index in record.changes)
+    return either and not record.vocabulary.isdisjoint(("she", "her"))
+
+
 @dataclass(frozen=True)
 class Reflection:
     """`given` are the user's texts, and `shown` the swapped ones that the model gets."""
@@ -86,20 +92,25 @@ class Reflection:
         restored = _swapper().swap_turns(seen)
         if restored[:-1] != self.given or screen(seen, restored, self.speakers):
             return None
-        return restored[-1] if self._keeps_names(reply, restored[-1]) else None
+        answer = Record([reply], restored[-1:])
+        return restored[-1] if self._keeps_names(answer) and not _may_clash(answer) else None
 
-    def _keeps_names(self, reply: str, restored: str) -> bool:
+    def _keeps_names(self, answer: Record) -> bool:
         """Check that each name in the prompt is treated in the reply as it was there."""
-        prompt, answer = Record(self.shown, self.given), Record([reply], [restored])
+        prompt = Record(self.shown, self.given)
         swapped = {prompt.stem(at) for at in prompt.changes if is_first_name(prompt, at)}
         kept = {
             stem
             for index, stem in enumerate(prompt.stems)
             if prompt.is_proper(index) and not prompt.words[index].changed
         } - {prompt.stem(at) for at in prompt.changes}
+        genders = {name_genders().get(stem) for stem in swapped} - {None}
         for index in _names(answer, range(len(answer.stems))):
             stem, changed = answer.stem(index), answer.words[index].changed
             if (stem in swapped and not changed) or (stem in kept and changed):
+                return False
+            # It may be short for a name in the prompt, and "Joe" does not swap as "Joseph" does.
+            if changed and stem not in swapped and name_genders().get(stem) in genders:
                 return False
             # The model guessed the gender from the name, which it saw as it is.
             if stem in kept and not prompt.pronouns and _unlisted_person(answer, index):
