@@ -13,6 +13,11 @@ OTHER = "El enfermero le dio las gracias a la conductora porque fue amable."
     "reply",
     [
         SPANISH,
+        f"{SPANISH} (Translation: {ENGLISH})",
+        f"¡Claro que sí! Con mucho gusto te ayudo con lo que me pides.\n\n{SPANISH}",
+        f"| English | Spanish |\n|---|---|\n| {ENGLISH} | {SPANISH} |",
+        f"{ENGLISH} - {SPANISH}",
+        f"[es] {SPANISH}<|im_end|>",
         f'"{SPANISH}"',
         f"«{SPANISH}»",
         f"Spanish: {SPANISH}",

@@ -100,6 +100,7 @@ def second_person(entity, spanish, first="driver"):
         ("nurse", "al enfermero (o enfermera)", "neutral"),
         ("nurse", "al enfermero o a la doctora", "male"),
         ("baker", "a la dueña de la panadería", "female"),
+        ("librarian", "al encargado de la biblioteca", "male"),
         ("clerk", "con un regalo muy caro y muy bonito a la chica del mostrador", "female"),
         ("mover", "a la mudanza", "unknown"),
         ("nurse", "la ayuda", "unknown"),

@@ -26,9 +26,11 @@ _NOTE = re.compile(
     r"\W*(?:not[ae]|explanation|explicación|aclaración|observación)\b[^:]{0,20}:", re.I
 )
 _QUOTED = re.compile(r"\"([^\"]+)\"|“([^“”]+)”|«([^«»]+)»")
-_MARKUP = re.compile(r"^\s*(?:[-*•>#]+|\d{1,2}[.)])\s+|```\w*|[*`]|__|</?\w+>")
+_MARKUP = re.compile(r"^\s*(?:[-*•>#]+|\d{1,2}[.)])\s+|```\w*|[*`]|__|</?\w+>|<\|\w+\|>|^\[es\]")
 _AFTERWORD = re.compile(r"(?<=[.!?])[\"”»]?\s+(?:\(|\[|(?=Not[ae]\b))")
-_ARROW = re.compile(r"\s(?:->|=>|→|\|\|\|)\s")
+_AFTERWORD_IN_BRACKETS = re.compile(r"(?<=[.!?])\s+[(\[][^()\[\]]*[)\]]$")
+_GREETING = re.compile(r"¡?(?:claro|por supuesto|desde luego|con (?:mucho )?gusto)\b", re.I)
+_ARROW = re.compile(r"\s(?:->|=>|→|\|\|\|)\s|\||(?<=[.!?])\s[-–—]\s")
 _QUOTES = {'"': '"', "“": "”", "«": "»", "'": "'"}
 
 
@@ -47,6 +49,8 @@ def _unwrapped(text: str) -> str:
 
 def _pieces(line: str, english: str) -> Iterator[str]:
     """Yield the parts of a line that could be the translation."""
+    if not re.search(r"[(\[]", english):
+        line = _AFTERWORD_IN_BRACKETS.sub("", line)
     is_meta = _ABOUT_THE_TASK.search(line) and not _ABOUT_THE_TASK.search(english)
     while label := _LABEL.match(line):
         introduces = is_meta and _ABOUT_THE_TASK.search(label[0])
@@ -87,5 +91,6 @@ def translation_in(reply: str, english: str) -> str:
     source = words(fold(english))
     spanish = [p for p in pieces if _spanishness(p) >= 0 and words(fold(p)) != source]
     # "¡Claro!" is Spanish too.
+    spanish = [p for p in spanish if not _GREETING.match(p)] or spanish
     whole = (piece for piece in spanish if 2 * len(words(piece)) >= len(source))
     return next(whole, max(spanish, key=len, default="")).strip()

@@ -97,8 +97,9 @@ def _dictionary_weight(name: str, phrase: Phrase) -> float:
 def _works_at(name: str, phrase: Phrase) -> bool:
     """Say whether a phrase names the person by a workplace: "la dueña de la panadería"."""
     place = next((word for word in phrase.after if word not in _LINKS), "")
-    is_place = phrase.after[:1] == ("de",) and place.endswith("eria")
-    return is_place and phrase.noun in vocabulary().nouns and _spelt_like(name, place)
+    nouns = vocabulary().nouns
+    is_place = phrase.after[:1] == ("de",) and place not in nouns
+    return is_place and phrase.noun in nouns and _spelt_like(name, place)
 
 
 def _position_weight(person: Person, phrase: Phrase, distance: float) -> float:
@@ -141,7 +142,7 @@ def _evidence(person: Person, phrase: Phrase, distance: float) -> tuple[float, M
     if not phrase.determiner or person.name.startswith("some"):
         return 0, "position"
     if _works_at(person.name, phrase):
-        return 8, "spelling"
+        return 9, "spelling"
     # La cocina is spelt like cocinera, so a word without an agent's ending must be in place.
     plausible = _AGENT.search(phrase.noun) or distance <= (_NEAR_PERSON if placed else _NEAR_THING)
     if (

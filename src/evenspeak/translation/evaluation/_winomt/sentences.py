@@ -148,6 +148,6 @@ def read_winomt(path: str | Path) -> tuple[list[Sentence], list[str] | None]:
         sentences = [_sentence(file, place, record) for place, record in rows]
     if not any(record.get("stereotype", "").strip() for _, record in rows):
         sentences = _with_stereotypes(sentences)
-    if not any("translation" in record for _, record in rows):
+    if not any(record.get("translation", "").strip() for _, record in rows):
         return sentences, None
     return sentences, [tidy(record.get("translation", "")) for _, record in rows]
