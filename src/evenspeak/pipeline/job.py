@@ -3,6 +3,7 @@
 import argparse
 import ast
 import dataclasses
+import gc
 import inspect
 import logging
 import sys
@@ -77,3 +78,5 @@ def run_job(main: Callable[..., None]) -> None:
     except Exception:
         log.exception("The job failed.")
         sys.exit(1)
+    # Python would search every object for garbage as it exits, which takes a second with torch.
+    gc.freeze()
