@@ -11,7 +11,18 @@ from pathlib import Path
 
 CONFIGS = ("/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf")
 _PROGRAMS = ("slurmctld", "slurmd", "munged", "ip", "unshare", "nsenter")
-SNAKEMAKE = (sys.executable, "-m", "snakemake", "--profile", "slurm", "--configfile", "study.yaml")
+# Slurm's executor waits 10 s longer after each poll that finds no job ended, and has no setting
+# for that. This Snakemake polls every 2 s. Those that it starts in its jobs are the usual ones.
+_PROMPT_SNAKEMAKE = """
+import asyncio
+from unittest.mock import patch
+from snakemake.cli import main
+from snakemake_executor_plugin_slurm import Executor
+with patch.object(Executor, "sleep", lambda self: asyncio.sleep(2)):
+    main()
+"""
+_STUDY = ("--profile", "slurm", "--configfile", "study.yaml")
+SNAKEMAKE = (sys.executable, "-c", _PROMPT_SNAKEMAKE, *_STUDY)
 # torch can do nothing with a stand-in GPU, so a job that is granted one would stop.
 ON_THE_CPU = ("env", "EVENSPEAK_DEVICE=cpu")
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.cluster.one_node import ON_THE_CPU, SNAKEMAKE, one_node_slurm
 from tests.cluster.test_slurm import PATIENCE_SECONDS, study_config, trainer_of
-from tests.studies import write_study
+from tests.studies import snakemake, write_study
 from tests.workflow.projects import copy_project, describe_cluster
 
 pytestmark = pytest.mark.slurm
@@ -66,6 +66,8 @@ def test_a_gpu_type_that_the_cluster_lacks_stops_the_study_before_any_job(cluste
 def shared(cluster, tmp_path_factory):
     """The folder and the Slurm jobs of two fine-tunes, the first of which was killed once."""
     folder = project_in(tmp_path_factory.mktemp("project"))
+    # test_slurm.py sends the pre-training through the queue, which takes twice as long.
+    snakemake(folder, "results/tiny/base_model", project=folder)
     command = cluster.command(*ON_THE_CPU, *SNAKEMAKE, "--", *MODELS, folder=folder)
     with (folder / "output.txt").open("w") as file:
         workflow = subprocess.Popen(command, stdout=file, stderr=file)
