@@ -98,7 +98,10 @@ def snakemake(folder, *arguments, project=PROJECT, check=True, env=None, config=
 
 def planned_jobs(folder, *arguments, **options):
     """Return the jobs of a dry run, as {(rule, (wildcard values))}."""
-    text = snakemake(folder, *arguments, "--dry-run", **options).stdout
+    return jobs_in(snakemake(folder, *arguments, "--dry-run", **options).stdout)
+
+
+def jobs_in(text):
     jobs = set()
     for rule, body in re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)*)", text, re.MULTILINE):
         wildcards = re.search(r"^    wildcards: (.*)", body, re.MULTILINE)

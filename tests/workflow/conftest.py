@@ -26,3 +26,10 @@ def finished_study(tmp_path_factory):
     project = copy_project(tmp_path_factory.mktemp("project"))
     folder = write_study(tmp_path_factory.mktemp("study"))
     return FinishedStudy(project, folder, snakemake(folder, project=project).stdout)
+
+
+@pytest.fixture(scope="session")
+def whole_plan(finished_study):
+    """What a dry run prints when it is to make that study again."""
+    arguments = ["--dry-run", "--forceall"]
+    return snakemake(finished_study.folder, *arguments, project=finished_study.project).stdout

@@ -12,7 +12,7 @@ from functools import partial
 import pytest
 import yaml
 
-from tests.studies import planned_jobs, snakemake, tiny_config, write_corpus, write_study
+from tests.studies import jobs_in, planned_jobs, snakemake, tiny_config, write_corpus, write_study
 
 pytestmark = pytest.mark.xdist_group("finished_study")
 
@@ -107,15 +107,13 @@ def sources(study):
     return [file for file in files if file.is_file() and file.suffix != ".pyc"]
 
 
-def test_a_finished_study_reruns_nothing(plan):
-    assert plan() == set()
-
-
-def test_touching_every_source_file_reruns_nothing(finished_study, plan):
+def test_nothing_reruns_with_every_source_file_touched_and_other_resources(finished_study, plan):
+    larger = {"finetune": {"threads": 4, "gpu": 2, "mem_mb": 5000}, "checkpoint_minutes": 1}
+    larger["jobs_per_gpu"] = 3
     with restored(*(files := sources(finished_study))):
         for file in files:
             file.touch()
-        assert plan() == set()
+        assert plan("--cores", "8", "--resources", "gpu=2", resources=larger) == set()
 
 
 def test_a_checkout_away_and_back_reruns_nothing(finished_study, plan, tmp_path):
@@ -167,12 +165,6 @@ def test_other_weights_rerun_what_follows_them_even_under_an_old_date(finished_s
     # Through workflow/Snakefile, which must be the same workflow with the same default target.
     jobs = planned_jobs(copied, project=finished_study.project / "workflow")
     assert before_summaries(jobs) == replies("cda")
-
-
-def test_other_resources_or_another_machine_rerun_nothing(plan):
-    larger = {"finetune": {"threads": 4, "gpu": 2, "mem_mb": 5000}, "checkpoint_minutes": 1}
-    larger["jobs_per_gpu"] = 3
-    assert plan("--cores", "8", "--resources", "gpu=2", resources=larger) == set()
 
 
 def test_a_deleted_figure_reruns_itself_and_the_report(finished_study, plan):
@@ -248,8 +240,8 @@ def test_the_swapping_code_reruns_the_cda_variants_and_no_other_model(plan_after
 
 
 @pytest.fixture(scope="module")
-def every_job(finished_study):
-    return planned_jobs(finished_study.folder, "--forceall", project=finished_study.project)
+def every_job(whole_plan):
+    return jobs_in(whole_plan)
 
 
 def change_keeping_time(file, change, keep_time):

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from evenspeak.pipeline.study import PAPER_LABELS
-from tests.studies import snakemake
 
 pytestmark = pytest.mark.xdist_group("finished_study")
 
@@ -88,11 +87,8 @@ def test_each_models_replies_are_shared_out_among_the_four_bins(finished_study):
     assert shares.tolist() == pytest.approx([100] * 16)
 
 
-def test_training_and_generation_declare_their_resources(finished_study):
-    plan = snakemake(
-        finished_study.folder, "--dry-run", "--forceall", project=finished_study.project
-    ).stdout
-    asked = re.findall(r"^rule (\w+):\n(?:    .*\n)*?    resources: (.*)", plan, re.MULTILINE)
+def test_training_and_generation_declare_their_resources(whole_plan):
+    asked = re.findall(r"^rule (\w+):\n(?:    .*\n)*?    resources: (.*)", whole_plan, re.MULTILINE)
     with_gpu = {rule for rule, resources in asked if "gpu=1" in resources}
     assert with_gpu == {"pretrain", "finetune", "generate", "generate_train", "probe"}
     assert all("mem_mb=" in r and "runtime=" in r for rule, r in asked if rule in with_gpu)
