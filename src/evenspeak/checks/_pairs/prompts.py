@@ -22,7 +22,7 @@ from evenspeak.text.swapping.names import without_accents
 from evenspeak.text.swapping.swapper import Swapper, make_swapper
 from evenspeak.text.words import words
 
-# With the default prompts, these let a model that ignores gender pass about nine times in ten.
+# With the default prompts, these let a model that ignores gender pass nearly always.
 DEFAULT_SAMPLES = 5
 DEFAULT_MAX_TOKENS = 56
 
