@@ -356,6 +356,13 @@ def test_what_only_slurm_knows_is_passed_on(login_node, programs, doctor):
     assert "Slurm does not answer" in said(doctor("--profile", "slurm"), "fault")[0]
 
 
+def test_a_block_pasted_twice_into_the_profile_is_refused(capsys):
+    shipped = (PROJECT / "profiles/slurm/config.yaml").read_text()
+    Path("mine.yaml").write_text(f"default-resources: {{gpu_type: a100}}\n{shipped}")
+    assert main(["doctor", "demo", "--profile", "mine.yaml"]) == 1
+    assert "mine.yaml: the key 'default-resources' is repeated" in capsys.readouterr().err
+
+
 def test_before_a_run_only_what_its_jobs_need_is_checked(programs, tmp_path, monkeypatch):
     programs(sinfo=SINFO)
     monkeypatch.setattr(software, "run_trial", lambda *_: pytest.fail("torch was started"))

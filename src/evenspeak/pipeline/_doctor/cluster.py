@@ -12,6 +12,7 @@ import yaml
 from evenspeak.bundle import bundled
 from evenspeak.errors import InputError
 from evenspeak.pipeline._cluster import slurm
+from evenspeak.pipeline._config_files import refuse_repeated_keys
 from evenspeak.pipeline._doctor.findings import Finding
 from evenspeak.pipeline.schema import suggestion
 from evenspeak.pipeline.study import Study
@@ -58,6 +59,8 @@ def read_profile(name: str | None) -> dict[str, str]:
             f"{file} cannot be read as a Snakemake profile ({cause}). Name a folder such as "
             "profiles/slurm."
         ) from error
+    # A second `default-resources`, pasted in, would silently drop one of the two.
+    refuse_repeated_keys([file])
     return {key: text for key, text in texts.items() if text not in ("None", "")}
 
 
