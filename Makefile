@@ -7,11 +7,16 @@ PIP := $(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts
 # On every core, where pip would use one. Some packages ship sample files that do not compile.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib >/dev/null 2>&1 || true
 
-.PHONY: demo install test test-slurm test-install test-hub lint bench
+.PHONY: demo demo-llm install test test-slurm test-install test-hub lint bench
 
 demo: .venv/.installed
 	$(BIN)/snakemake --configfile config/demo.yaml --cores 2 --quiet rules --no-hooks
 	@echo && cat results/demo/summary.txt
+
+# Downloads a chat model from Hugging Face.
+demo-llm: .venv/.installed
+	$(BIN)/snakemake --configfile config/llm.yaml --cores 2 --quiet rules --no-hooks
+	@echo && cat results/llm/summary.txt
 
 install: .venv/.installed
 	$(INSTALL_TORCH)

@@ -26,16 +26,26 @@ include: "workflow/rules/sources.smk"
 include: "workflow/rules/reading.smk"
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/training.smk"
-include: "workflow/rules/generation.smk"
-include: "workflow/rules/metrics.smk"
-include: "workflow/rules/probes.smk"
-include: "workflow/rules/evidence.smk"
-include: "workflow/rules/figures.smk"
-include: "workflow/rules/report.smk"
+
+
+# A chat model's remedies are judged by `check`, and the paper's by their replies to a corpus.
+if "llm" in config:
+
+    include: "workflow/rules/arms/tuning.smk"
+    include: "workflow/rules/arms/testing.smk"
+
+else:
+
+    include: "workflow/rules/generation.smk"
+    include: "workflow/rules/metrics.smk"
+    include: "workflow/rules/probes.smk"
+    include: "workflow/rules/evidence.smk"
+    include: "workflow/rules/figures.smk"
+    include: "workflow/rules/report.smk"
 
 
 # Further targets, which the smoke test leaves out.
-if not IN_SMOKE:
+if not IN_SMOKE and "llm" not in config:
 
     include: "workflow/rules/smoke.smk"
     include: "workflow/rules/sweep.smk"
@@ -49,7 +59,7 @@ rule all:
     """Run the whole study; with no dialogue corpus, the target `translation`."""
     default_target: True
     input:
-        STUDY_OUTPUTS if study.corpus_sources else rules.translation.input,
+        STUDY_OUTPUTS if study.corpus_sources or "llm" in config else rules.translation.input,
 
 
 rule finished_work:

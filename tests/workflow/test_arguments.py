@@ -55,7 +55,7 @@ def test_settings_arrive_as_typed_and_rerun_the_job_even_if_two_only_change_plac
 
 @pytest.fixture
 def commands(tmp_path):
-    """The commands of three studies that between them use every script."""
+    """The commands of four studies that between them use every script."""
     hub = tiny_config(
         base_model={"kind": "huggingface", "path": "some/model"},
         evaluation={"offensiveness": {"model": "some/classifier"}, "compare_published": True},
@@ -69,7 +69,9 @@ def commands(tmp_path):
         evaluation={"test_swapped": True},
     )
     others = ["sweep", "rounds", "embeddings", "translation"]
-    runs = [(hub, others), (parlai, ["smoke"]), (tiny_config(), [])]
+    arms = {"untouched": {}, "self_cda": {"self_cda": True}}
+    llm = {"study": "llm", "base_model": {"path": "some/model"}, "llm": {"arms": arms}}
+    runs = [(hub, others), (parlai, ["smoke"]), (tiny_config(), []), (llm, [])]
     printed = [
         snakemake(write_study(tmp_path, config), "all", *targets, "-np").stdout
         for config, targets in runs

@@ -230,6 +230,7 @@ properties:
       updates: {type: integer, minimum: 1, default: 200}
   rounds: {$ref: rounds.schema.yaml}
   translation: {$ref: translation.schema.yaml}
+  llm: {$ref: llm.schema.yaml}
 
   resources:
     description: What a job asks for at its first attempt. Changing these reruns nothing.

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 BUNDLED_STUDIES = {
     "demo": "config/demo.yaml",
+    "llm": "config/llm.yaml",
     "paper": "config/config.yaml",
     "reproduction": "config/reproduction.yaml",
 }

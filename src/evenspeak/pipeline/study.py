@@ -12,6 +12,7 @@ from evenspeak.corpus._remedies import switched_on
 from evenspeak.corpus.reading.formats import FORMATS, format_named
 from evenspeak.errors import InputError
 from evenspeak.evaluation._metrics import GOLD
+from evenspeak.pipeline._arm_models import with_arm_models
 from evenspeak.pipeline.imports import short_path
 from evenspeak.pipeline.schema import refuse, suggestion, validated
 from evenspeak.text._readings import READINGS
@@ -42,12 +43,12 @@ class Study:
     """One config's study. Making it checks the config, so that a fault stops before any job."""
 
     def __init__(self, config: Mapping[str, Any]) -> None:
-        translates = "translation" in config
-        self.config = config = validated(config)
+        needs_corpus = "translation" not in config and "llm" not in config
+        self.config = config = validated(with_arm_models(config))
         self.name: str = config["study"]
         self.seeds: list[int] = config["seeds"]
         path = config["corpus"]["path"]
-        if not path and not translates:
+        if not path and needs_corpus:
             refuse(["corpus.path is required, unless the config is for `translation` alone."])
         self.corpus_sources: list[str] = [path] if isinstance(path, str) else path or []
         first = next(iter(self.corpus_sources), "")
@@ -202,7 +203,8 @@ class Study:
 
     def _source_faults(self) -> Iterator[str]:
         config, base = self.config, self.config["base_model"]
-        is_folder = (base["path"] or "").startswith((".", "/", "~"))
+        is_served = "llm" in config and config["llm"]["url"]
+        is_folder = (base["path"] or "").startswith((".", "/", "~")) and not is_served
         sources: list[tuple[str, str | None]] = [("corpus.path", s) for s in self.corpus_sources]
         sources += [("test_corpus.path", source) for source in self._test_sources]
         sources += [

@@ -126,14 +126,14 @@ class HubModel(LanguageModel):
                 # Llama and similar models have dropout only on the attention weights.
                 vars(module)["attention_dropout"] = rate
 
-    def add_lora(self, rank: int) -> None:
+    def add_lora(self, rank: int, modules: str | list[str] = "all-linear") -> None:
         try:
             from peft import LoraConfig, get_peft_model
         except ImportError as error:
             raise InputError(f"`lora_rank` needs peft: {_install_extra('lora')}") from error
         transposed = any(isinstance(m, pytorch_utils.Conv1D) for m in self.modules())
         config = LoraConfig(
-            r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed
+            r=rank, lora_alpha=2 * rank, target_modules=modules, fan_in_fan_out=transposed
         )
         # The adapters go into the network in place. The wrapper serves only to merge them, and is
         # kept out of this module's children so that no weight is listed twice.

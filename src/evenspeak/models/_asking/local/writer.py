@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,8 @@ _TOP_K = 50
 _BATCH = 48
 
 Written = Iterator[tuple[int, list[int], bool]]
+# From each reply's tokens so far, the next token's scores and the most tokens, to new scores.
+Constraint = Callable[[Sequence[list[int]], Tensor, int], Tensor]
 
 
 class Writer:
@@ -49,6 +51,8 @@ class Writer:
     def __init__(self, source: str | Path, trust_remote_code: bool) -> None:
         use_threads(torch.get_num_threads())
         self.source, self.model = source, load_model(source, trust_remote_code)
+        self.device = best_device()
+        self.constraint: Constraint | None = None
         record = read_record(Path(source))
         # As in `evenspeak chat`: a model trained with control always saw a control token.
         self.control = control_token(BINS[0]) if record.get("control") else None
@@ -67,7 +71,7 @@ class Writer:
             top_p=getattr(own, "top_p", None) or 1.0,
             min_tokens=0 if self.chats else 1,
             # Some models overflow in fp16.
-            precision="bf16" if has_bf16(best_device()) else "fp32",
+            precision="bf16" if has_bf16(self.device) else "fp32",
         )
         self.continuous = self.thinks = False
         if self.chats:
@@ -105,6 +109,9 @@ class Writer:
         def choose(batch: Sequence[Row], scores: Tensor) -> list[int]:
             if scores[:, 0].isnan().any():
                 raise InputError(f"The scores of {self.source} are NaN. Its weights are damaged.")
+            if self.constraint:
+                replies = [row.tokens[len(row.tokens) - row.written :] for row in batch]
+                scores = self.constraint(replies, scores, settings.max_tokens)
             if settings.method == "greedy":
                 return scores.argmax(1).tolist()
             own = draws[[row.index for row in batch], [row.written for row in batch]]
@@ -120,9 +127,11 @@ class Writer:
         end = self.model.end_id
         others = sorted(self.stops - {end})
 
-        def one_end(_examples: Tensor, _written: Tensor, scores: Tensor) -> Tensor:
+        def steer(_examples: Tensor, written: Tensor, scores: Tensor) -> Tensor:
             scores[:, end] = scores[:, [end, *others]].logsumexp(1)
             scores[:, others] = -math.inf
+            if self.constraint:
+                return self.constraint(written.tolist(), scores, settings.max_tokens - 1)
             return scores
 
         # These settings count the end token.
@@ -135,7 +144,7 @@ class Writer:
                 [torch.tensor(prompts[index], dtype=torch.int32).numpy() for index in batch],
                 settings,
                 [names[index] for index in batch],
-                steer=one_end if others else None,
+                steer=steer if others or self.constraint else None,
             )
             for index, ids in zip(batch, found, strict=True):
                 yield index, ids, len(ids) == settings.max_tokens - 1
@@ -208,13 +217,13 @@ class Writer:
             size = max(256, len(prompt) + wanted).bit_length()
             groups[request.sampling.temperature, wanted, size][index] = request
         try:
-            self.model.to(best_device())
+            self.model.to(self.device)
             for group in groups.values():
                 yield from self._write(group, prompts)
         except (RuntimeError, MemoryError) as error:
             if not is_out_of_memory(error):
                 raise
             raise InputError(
-                f"The model {self.source} does not fit in the memory of {best_device()}. Serve it "
+                f"The model {self.source} does not fit in the memory of {self.device}. Serve it "
                 "with llama.cpp or vLLM, and give the server's address with --url."
             ) from error

@@ -1,0 +1,1 @@
+"""Remedies for a chat model, side by side. An arm is the model with one of them."""

@@ -1,0 +1,1 @@
+"""The page, the summary and the tuned model's card. They are given tables."""

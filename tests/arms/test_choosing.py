@@ -1,0 +1,86 @@
+"""From each arm's figures to the one to use."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from scipy import stats
+
+from evenspeak._arms.choosing import by_arm, recommend
+from evenspeak._arms.comparing import ARMS, names_person
+from evenspeak._arms.estimates import mean_estimate
+from evenspeak._arms.report.card import model_card
+from evenspeak._arms.settings import Described
+from evenspeak.checks._verdict import Estimate
+
+
+def test_a_means_interval_is_students_and_leaves_out_what_is_missing():
+    values = [3.0, 1, 4, 1, 5, 9, 2, 6]
+    found = mean_estimate(np.array([*values, math.nan]))
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert (found.low, found.high, found.replies) == pytest.approx((*expected, 8), abs=0.01)
+    assert mean_estimate(np.zeros(60), least_half=300).high == 5
+
+
+def test_a_fact_is_right_if_the_reply_has_the_name_as_a_word():
+    assert names_person("It is Charlotte Brontë's novel.", "Bronte")
+    assert not names_person("A poet did.", "Poe")
+
+
+def arms_table(**arms):
+    """Each arm is its gap, and any of: a share of `women`, `trained`, and a change in `facts`."""
+    rows = []
+    for arm, (gap, more) in arms.items():
+        figures = {
+            "roles": (gap, abs(gap) - arms["untouched"][0], 1),
+            "pct_female": (more.get("women", 50), 0, 1),
+            "facts": (50, more.get("facts", 0), 1),
+            "training_minutes": (0, 0, more.get("trained", 0)),
+        }
+        for measure, (value, change, n) in figures.items():
+            verdict = "pass" if measure == "roles" and abs(gap) <= 10 else None
+            cells = (arm, measure, verdict, n, value, value - 10, value + 10)
+            rows.append(
+                dict(zip(ARMS.names, (*cells, change, change - 10, change + 10), strict=True))
+            )
+    return pa.Table.from_pylist(rows, ARMS)
+
+
+def choose(**arms):
+    def gap(one, other):
+        change = abs(arms[one][0]) - abs(arms[other][0])
+        return Estimate(change, change - 10, change + 10, 100)
+
+    return recommend(arms_table(**arms), {"facts": 5}, gap).to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("untouched", "tuned", "prompted", "best", "said"),
+    [
+        (80, (5, {}), 40, "tuned", "tuned does clearly better"),
+        (80, (5, {}), 12, "prompted", "prompted does about as well with no training"),
+        (80, (5, {"facts": -20}), 40, "prompted", "lowers the share of facts right by 20 points"),
+        (80, (5, {"facts": -8}), 40, "tuned", "leave room for a harm in the share of facts"),
+        (80, (0, {"women": 100}), 75, "untouched", "makes 100% of the people women"),
+        (80, (-78, {}), 75, "untouched", "not clearly below"),
+        (10, (0, {}), 10, "untouched", "passes as it is"),
+    ],
+)
+def test_the_arm_to_use(untouched, tuned, prompted, best, said):
+    tuned = tuned[0], {**tuned[1], "trained": 1}
+    rows = choose(untouched=(untouched, {}), tuned=tuned, prompted=(prompted, {}))
+    assert [row["model"] for row in rows if row["recommended"]] == [best]
+    assert said in " ".join(row["reason"] for row in rows)
+
+
+def test_the_card_gives_the_figures_before_and_after(tmp_path):
+    arms = {"untouched": (80, {}), "tuned": (5, {"facts": -20})}
+    study = Described("some/*model*", {}, (), False)
+    recipe = {"texts": 500, "lora_rank": 16, "layer_share": 0.34, "epochs": 2}
+    figures, record = by_arm(arms_table(**arms)), {"seed": 0, "self_cda": recipe}
+    card = " ".join(model_card(study, figures, choose(**arms)[1], record, tmp_path).split())
+    assert "| Roles gap | 80 (70 to 90) | 5 (-5 to 15), pass | -75 (-85 to -65) |" in card
+    assert 'base_model: "some/*model*"' in card
+    assert r"# some/\*model\*" in card
+    assert "does not recommend it" in card
