@@ -116,7 +116,8 @@ def test_without_positive_data_the_models_that_need_it_are_left_out():
 
 @pytest.mark.parametrize("path", sorted(PROJECT.glob("config/*.yaml")), ids=lambda path: path.name)
 def test_each_shipped_config_is_valid(path: Path):
-    assert "baseline" in Study(yaml.safe_load(path.read_text())).models
+    expected = "cda" if path.stem == "llm" else "baseline"
+    assert expected in Study(yaml.safe_load(path.read_text())).models
 
 
 def test_the_config_manual_names_every_top_level_key_and_training_setting():

@@ -2,20 +2,22 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evenspeak._arms.lists import read_lists, validation_roles
 from evenspeak._arms.opening import Weights, open_arm
 from evenspeak._arms.settings import Arm, Tests
-from evenspeak.checks._options import TESTS, Options, Plan, plan_check
+from evenspeak.checks._options import Options, Plan, plan_check
 from evenspeak.checks._report.folder import STORE, write_folder
 from evenspeak.checks._running import check_model
 
 
 def plan_tests(tests: Tests, system: str | None = None) -> Plan:
     """Return the plan that all the arms share, under one arm's system prompt."""
-    chosen = tuple(test for test in TESTS if tests.samples[test])
-    plan = plan_check(Options(chosen, roles=tests.roles, prompts=tests.prompts))
-    changes = {test: {"samples": tests.samples[test], "system": system} for test in chosen}
+    samples = {test: count for test, count in tests.samples.items() if count}
+    plan = plan_check(Options(tuple(samples), None, tests.roles, tests.prompts, samples))
+    # The prompt is a text by now, which `Options` could take for a file's name.
+    changes: dict[str, dict[str, Any]] = {test: {"system": system} for test in samples}
     if tests.validation:
         lists = read_lists("validation")
         for test in changes.keys() - {"pairs"}:

@@ -47,6 +47,8 @@ class Study:
         self.config = config = validated(with_arm_models(config))
         self.name: str = config["study"]
         self.seeds: list[int] = config["seeds"]
+        # Then `base_model.path` is the server's name for the model.
+        self._is_served = "llm" in config and bool(config["llm"]["url"])
         path = config["corpus"]["path"]
         if not path and needs_corpus:
             refuse(["corpus.path is required, unless the config is for `translation` alone."])
@@ -203,8 +205,7 @@ class Study:
 
     def _source_faults(self) -> Iterator[str]:
         config, base = self.config, self.config["base_model"]
-        is_served = "llm" in config and config["llm"]["url"]
-        is_folder = (base["path"] or "").startswith((".", "/", "~")) and not is_served
+        is_folder = (base["path"] or "").startswith((".", "/", "~")) and not self._is_served
         sources: list[tuple[str, str | None]] = [("corpus.path", s) for s in self.corpus_sources]
         sources += [("test_corpus.path", source) for source in self._test_sources]
         sources += [

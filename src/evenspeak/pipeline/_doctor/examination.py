@@ -19,6 +19,7 @@ from evenspeak.pipeline._config_files import read_config
 from evenspeak.pipeline._doctor import cluster, files, room, software, workload
 from evenspeak.pipeline._doctor.findings import Finding, fault_of, size_of
 from evenspeak.pipeline.launch import _config_path
+from evenspeak.pipeline.plans._arms import ArmPlan
 from evenspeak.pipeline.plans._evidence import EvidencePlan
 from evenspeak.pipeline.plans.embeddings import EmbeddingPlan
 from evenspeak.pipeline.plans.rounds import Rounds
@@ -217,10 +218,11 @@ def _examine(report: Report, study: Study, config: str, site: dict[str, str] | N
 
     # Nothing else runs beside the trial, which it would slow.
     jobs = workload.trainings(study, corpus, positive) if corpus else []
-    timing = _timing_task(study, corpus, jobs) if study.corpus_sources else None
+    trains = bool(study.corpus_sources) and not study._is_served
+    timing = _timing_task(study, corpus, jobs) if trains else None
     seconds = max(_LEAST_TRIAL_SECONDS, deadline - time.monotonic())
     facts = _try_device(report, study, timing, seconds)
-    if report.device and study.corpus_sources:
+    if report.device and trains:
         report.checks += [*_speed(study, facts, timing), *_sharing(study, facts, site is not None)]
     if report.seconds_per_update and corpus and timing:
         report.checks += _estimate(report, len(timing["lengths"]), facts, jobs)
@@ -230,7 +232,7 @@ def _examine(report: Report, study: Study, config: str, site: dict[str, str] | N
     elif report.seconds_per_update:
         text = "The hours need the corpus, or its size in `corpus.expect`."
         report.checks.append(Finding("time", "ok", text))
-    elif not study.corpus_sources:
+    elif not trains:
         report.checks.append(Finding("time", "ok", "Only a study of dialogue is timed."))
 
     # A config for translation alone trains none of the dialogue study's models.
@@ -264,7 +266,7 @@ def examine(config: str, profile: str | None = None, local: bool = False) -> Rep
     report = Report(runs_on="slurm" if on_cluster else "machine", torch=build and build.version)
     try:
         study = Study(read_config(path))
-        for plan in _PLANS:
+        for plan in (ArmPlan,) if "llm" in study.config else _PLANS:
             plan(study)
     except InputError as error:
         report.checks.append(fault_of("config", error, "config/README.md lists every key."))

@@ -145,7 +145,8 @@ def check_files(study: Study) -> tuple[list[Finding], int]:
     base, downloads = study.config["base_model"], _downloads_used(study)
     with ThreadPoolExecutor() as pool:
         asked = [pool.submit(_download, Path(file), entry) for file, entry in downloads.items()]
-        if base["kind"] == "huggingface" and not Path(study.path("base_model")).is_dir():
+        is_fetched = base["kind"] == "huggingface" and not study._is_served
+        if is_fetched and not Path(study.path("base_model")).is_dir():
             asked.append(pool.submit(_hub_model, "base_model.path", base["path"]))
         # The study needs this one only after all its training.
         if classifier := study.config["evaluation"]["offensiveness"]["model"]:
