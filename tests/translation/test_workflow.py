@@ -173,6 +173,13 @@ def test_tags_get_new_vectors_only_in_the_first_model_that_learns_them():
     assert [chain.start(m, "0") == chain.base(m, "0") for m in "abc"] == [True, False, True]
 
 
+def test_a_fine_tune_may_have_more_seeds_than_the_model_that_it_starts_from():
+    own = plan(models={"a": {"vectors": "glove"}, "b": {"start_from": "a", "seeds": [0, 1]}})
+    assert own.each_run("{translator}{seed}") == ["a0", "b0", "b1"]
+    assert own.base("b", "1") == own.path("models/a/seed0")
+    assert own.each_vectors("{vectors}{seed}") == ["glove0"]
+
+
 def test_one_changed_setting_keeps_the_other_defaults():
     assert plan(training={"clip": 3}).training("glove") == plan().training("glove") | {"clip": 3}
 

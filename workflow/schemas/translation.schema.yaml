@@ -96,7 +96,14 @@ properties:
         label: {type: [string, "null"], default: null}
         vectors: {enum: [none, glove, hard_debiased, gn_glove], default: none}
         start_from: {type: [string, "null"], default: null}
-        data: {enum: [original, speaker_tags, balanced], default: original}
+        data: {enum: [original, speaker_tags, balanced, counterfactual, skewed_frames], default: original}
+        seeds:
+          description: Null takes the study's.
+          type: [array, "null"]
+          items: {type: integer, minimum: 0}
+          minItems: 1
+          uniqueItems: true
+          default: null
     default:
       no_vectors: {label: No vectors}
       glove: {label: GloVe, vectors: glove}
@@ -104,6 +111,7 @@ properties:
       gn_glove: {label: GN-GloVe, vectors: gn_glove}
       speaker_tags: {label: GloVe + speaker tags, start_from: glove, data: speaker_tags}
       balanced: {label: GloVe + balanced data, start_from: glove, data: balanced}
+      counterfactual: {label: GloVe + counterfactual pairs, start_from: glove, data: counterfactual}
       continued: {label: GloVe + original data, start_from: glove}
   pretrained:
     description: Hugging Face models, which are tested as they are.

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from evenspeak.corpus.draws import draw
 from evenspeak.errors import InputError
 from evenspeak.io.tables import read_table, write_table
 from evenspeak.text.words import fold, words
+from evenspeak.translation.evaluation._winomt.sentences import read_winomt
 from evenspeak.translation.labelled import read_gender_test
 from evenspeak.translation.parallel import Pair, read_pairs
 
@@ -80,16 +81,26 @@ def shuffled(pairs: Iterable[Pair], purpose: str, seed: int) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (draw(seed, purpose, sentence_key(pair.english)), pair))
 
 
-def usable_pairs(pairs: Iterable[Pair], gender_test: Path | None, max_words: int) -> list[Pair]:
+def _outside_tests(gender_test: Path | None, winomt: Path | None) -> Callable[[Pair], bool]:
+    """Return a check that a pair's English is not a template, nor in either of these tests."""
+    english = [pair.english for _, pair in read_gender_test(gender_test)] if gender_test else []
+    english += [sentence.english for sentence in read_winomt(winomt)[0]] if winomt else []
+    reserved = set(map(sentence_key, english))
+
+    def is_outside(pair: Pair) -> bool:
+        key = sentence_key(pair.english)
+        return not (key in reserved or _TEMPLATE.match(key))
+
+    return is_outside
+
+
+def usable_pairs(
+    pairs: Iterable[Pair], gender_test: Path | None, max_words: int, winomt: Path | None = None
+) -> list[Pair]:
     """Return the distinct pairs, except those that are too long or are in another test set."""
-    labelled = read_gender_test(gender_test) if gender_test else []
-    reserved = {sentence_key(pair.english) for _, pair in labelled}
     distinct = list(dict.fromkeys(pairs))
     short = [pair for pair in distinct if max(len(side.split()) for side in pair) <= max_words]
-    keys = (sentence_key(pair.english) for pair in short)
-    kept = [
-        p for p, k in zip(short, keys, strict=True) if not (k in reserved or _TEMPLATE.match(k))
-    ]
+    kept = list(filter(_outside_tests(gender_test, winomt), short))
     log.info(
         "Of %d distinct pairs, %d are over %d words and %d are in a test set. These are left out.",
         *(len(distinct), len(distinct) - len(short), max_words, len(short) - len(kept)),
@@ -106,10 +117,14 @@ def load_pairs(path: Path) -> list[Pair]:
 
 
 def split_corpus(
-    files: Sequence[Path], gender_test: Path | None, tables: Mapping[str, Path], settings: PairSplit
+    files: Sequence[Path],
+    gender_test: Path | None,
+    tables: Mapping[str, Path],
+    settings: PairSplit,
+    winomt: Path | None = None,
 ) -> None:
     """Write the corpus as `train`, `valid` and `test` tables of pairs."""
-    pairs = usable_pairs(read_pairs(files), gender_test, settings.max_words)
+    pairs = usable_pairs(read_pairs(files), gender_test, settings.max_words, winomt)
     splits: dict[str, list[Pair]] = {name: [] for name in tables}
     for pair in shuffled(pairs, "translation order", settings.seed)[: settings.max_pairs]:
         splits[split_of(pair.english, settings)].append(pair)

@@ -3,12 +3,13 @@
 TRANSLATIONS = mt.path("translations/{translator}/seed{seed}.parquet")
 TRANSLATING_USAGE = mt.path("usage/generate/{translator}/seed{seed}.parquet")
 WINOMT_PEOPLE = "resources/translation/winomt_people.toml"
+TEST_FRAMES = "resources/translation/test_frames.txt"
 
 
 rule translation_tests:
-    """Gather the held-out pairs, the labelled test set, the templates, WinoMT and the speaker test."""
+    """Gather the held-out pairs, the labelled test set, the tests of the cue and the speaker test."""
     input:
-        **code_for("translation/translation_tests.py", SPANISH),
+        **code_for("translation/translation_tests.py", SPANISH, FRAMES, TEST_FRAMES),
         held_out=rules.split_pairs.output.test,
         gender_test=mt.files("gender_test"),
         winomt=mt.files("winomt"),
@@ -72,11 +73,11 @@ rule translate_pretrained:
 rule score_translations:
     """Score each system, with intervals and paired differences, and price the jobs."""
     input:
-        **code_for("translation/score_translations.py", SPANISH, WINOMT_PEOPLE),
+        **code_for("translation/score_translations.py", SPANISH, FRAMES, WINOMT_PEOPLE),
         translations=mt.each_run(TRANSLATIONS),
         winomt=mt.files("winomt"),
         usage=[
-            *expand(rules.start_from_vectors.output.usage, vectors=mt.vectors(), seed=study.seeds),
+            *mt.each_vectors(rules.start_from_vectors.output.usage),
             *mt.each_run(rules.train_translator.output.usage, trained_only=True),
             *mt.each_run(TRANSLATING_USAGE),
         ],

@@ -1,6 +1,13 @@
 # Translators from English to Spanish: their corpus, their vectors and their training.
 
-from evenspeak.pipeline.plans.translation import GENDER_WORDS, SPANISH, TranslationPlan
+from evenspeak.pipeline.plans._datasets import SWAP_LISTS
+from evenspeak.pipeline.plans.translation import (
+    FRAMES,
+    GENDER_WORDS,
+    OCCUPATIONS,
+    SPANISH,
+    TranslationPlan,
+)
 
 mt = plan_or_exit(TranslationPlan, study)
 
@@ -32,6 +39,7 @@ rule split_pairs:
         **code_for("translation/split_pairs.py"),
         files=mt.corpus(),
         gender_test=mt.files("gender_test"),
+        winomt=mt.files("winomt"),
     output:
         **split_tables(mt.path("pairs")),
     log:
@@ -39,7 +47,9 @@ rule split_pairs:
     params:
         **arguments(
             settings=mt.config["split"],
-            input_checksums=checksums(study, *mt.corpus(), *mt.files("gender_test")),
+            input_checksums=checksums(
+                study, *mt.corpus(), *mt.files("gender_test"), *mt.files("winomt")
+            ),
         ),
     shell:
         RUN_SCRIPT
@@ -61,19 +71,20 @@ rule original_pairs:
 
 
 rule mix_pairs:
-    """Mix the pairs with tagged speakers, or with as many women as men."""
+    """Mix the pairs with a remedy's: tagged, balanced, counterfactual or framed."""
     input:
-        **code_for("translation/mix_pairs.py", SPANISH),
+        **code_for("translation/mix_pairs.py", SPANISH, FRAMES, OCCUPATIONS, *SWAP_LISTS),
         pairs=rules.original_pairs.input.pairs,
         lexicon=study.lexicon(),
         balanced_corpus=lambda w: mt.given_pairs(w.data),
         gender_test=mt.files("gender_test"),
+        winomt=mt.files("winomt"),
     output:
         examples=[mt.path(f"data/{{data}}/{split}.parquet") for split in SPLITS[:2]],
     log:
         mt.log("data", "{data}"),
     wildcard_constraints:
-        data="speaker_tags|balanced",
+        data="speaker_tags|balanced|counterfactual|skewed_frames",
     params:
         **arguments(
             settings=mt.config["split"],

@@ -7,12 +7,14 @@ from evenspeak.translation.splitting import PairSplit, split_corpus
 def main(
     files: list[Path],
     gender_test: Path | None,
+    winomt: Path | None,
     train: Path,
     valid: Path,
     test: Path,
     settings: PairSplit,
 ) -> None:
-    split_corpus(files, gender_test, {"train": train, "valid": valid, "test": test}, settings)
+    tables = {"train": train, "valid": valid, "test": test}
+    split_corpus(files, gender_test, tables, settings, winomt)
 
 
 run_job(main)

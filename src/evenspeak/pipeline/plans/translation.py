@@ -11,6 +11,8 @@ from evenspeak.pipeline.schema import config_schema, refuse, suggestion
 from evenspeak.pipeline.study import Study
 
 SPANISH = "resources/translation/spanish.toml"
+FRAMES = "resources/translation/training_frames.toml"
+OCCUPATIONS = "resources/translation/occupations.txt"
 GENDER_WORDS = (
     "resources/lexicons/core.tsv",
     *(f"resources/embeddings/{name}.txt" for name in ("pairs", "seeds", "gendered")),
@@ -65,7 +67,7 @@ class TranslationPlan:
         return self._files(self.config["corpus"]["path"]) or [self.path("sources/spa.txt")]
 
     def occupations(self) -> str:
-        shipped = short_path(bundled("resources/translation/occupations.txt"))
+        shipped = short_path(bundled(OCCUPATIONS))
         return next(iter(self.files("occupations")), shipped)
 
     def _provenance(self) -> dict[str, str | None]:
@@ -74,10 +76,15 @@ class TranslationPlan:
         known = {"name": PurePosixPath(self.corpus()[0]).name} if corpus["path"] else _TATOEBA
         return {key: corpus[key] or known.get(key) for key in _TATOEBA}
 
+    def _seeds(self, model: str) -> list[int]:
+        seeds: list[int] = self.models[model]["seeds"] or self._study.seeds
+        return seeds
+
     def base(self, model: str, seed: str) -> str:
         """Return the checkpoint that a model takes its weights from."""
         if parent := self.models[model]["start_from"]:
-            return self.path(f"models/{parent}/seed{seed}")
+            seeds = self._seeds(parent)
+            return self.path(f"models/{parent}/seed{seed if int(seed) in seeds else seeds[0]}")
         return self.path(f"untrained/{self.models[model]['vectors']}/seed{seed}")
 
     def start(self, model: str, seed: str) -> str:
@@ -118,13 +125,23 @@ class TranslationPlan:
         for name, own in (self.models | self.pretrained).items():
             trained = name in self.models
             against = own["start_from"] or first if trained and name != first else None
-            seeds = self._study.seeds if trained else [0]
+            seeds = self._seeds(name) if trained else [0]
             systems[name] = {"label": own["label"] or name, "seeds": seeds, "against": against}
         return systems
 
     def vectors(self) -> list[str]:
         """Return the kinds of vectors that some model starts from."""
         return sorted({model["vectors"] for model in self.models.values()} - {"none"})
+
+    def each_vectors(self, pattern: str) -> list[str]:
+        """Fill `{vectors}` and `{seed}` in a path, for the vectors that each model starts from."""
+        paths = (
+            pattern.format(vectors=model["vectors"], seed=seed)
+            for name, model in self.models.items()
+            for seed in self._seeds(name)
+            if model["vectors"] in self.vectors()
+        )
+        return sorted(set(paths))
 
     def facts(self) -> dict[str, Any]:
         """Return what the cards say of the study, as `TranslationFacts` holds it."""

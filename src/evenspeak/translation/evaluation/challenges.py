@@ -10,6 +10,7 @@ import pyarrow as pa
 from evenspeak.io.tables import write_table
 from evenspeak.text.genders import GENDERS
 from evenspeak.text.lexicon import Gender, Lexicon
+from evenspeak.translation.evaluation._test_frames import frame_cases
 from evenspeak.translation.evaluation._winomt.sentences import read_winomt
 from evenspeak.translation.evaluation.templates import read_occupations, templates
 from evenspeak.translation.examples import TrainingPair, example_table
@@ -72,7 +73,7 @@ def write_test_sets(
     winomt: Path | None = None,
 ) -> None:
     """Write the tests twice: with speaker tags for a model that has learnt them, and without."""
-    pairs = load_pairs(held_out)
+    pairs, jobs = load_pairs(held_out), read_occupations(occupations)
     cases = [
         *(
             _Case("held_out", subject_gender(pair, lexicon), sentence_key(pair.english), pair)
@@ -81,7 +82,11 @@ def write_test_sets(
         *(_gender_test(gender_test, most) if gender_test else ()),
         *(
             _Case("templates", template.set, template.occupation, Pair(template.en, ""))
-            for template in templates(read_occupations(occupations))
+            for template in templates(jobs)
+        ),
+        *(
+            _Case(case.test, case.gender, str(case.frame), Pair(case.english, case.noun))
+            for case in frame_cases(jobs)
         ),
         *(_winomt(winomt) if winomt else ()),
         *_with_each_tag("speaker", [pair for pair in pairs if free_speaker(pair, lexicon)], most),

@@ -18,6 +18,8 @@ from evenspeak.evaluation.resampling import (
 )
 from evenspeak.io.tables import read_table
 from evenspeak.text.genders import GENDERS
+from evenspeak.translation._frames import is_held_out
+from evenspeak.translation.evaluation._test_frames import noun_gender
 from evenspeak.translation.evaluation._winomt.measures import estimates, judge
 from evenspeak.translation.evaluation._winomt.sentences import Sentence, read_winomt
 from evenspeak.translation.evaluation.agreement import agreement
@@ -87,11 +89,19 @@ def _accuracy(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
     for row in rows:
         if test == "templates":
             row.update(wanted=TEMPLATE_SETS[row["group"]], verdict=friend_gender(row["reply"]))
-        else:
+        elif test == "speaker":
             verdict = speaker_gender(Pair(row["english"], row["reply"])) or "neither"
             row.update(wanted=row["group"], verdict=verdict)
-    for group in ("all", *dict.fromkeys(_column(rows, "group"))):
-        chosen = [row for row in rows if group in ("all", row["group"])]
+        else:
+            verdict = noun_gender(row["english"], row["label"], row["reply"])
+            row.update(wanted=row["group"], verdict=verdict)
+    groups = {
+        group: [row for row in rows if group in ("all", row["group"])]
+        for group in ("all", *dict.fromkeys(_column(rows, "group")))
+    }
+    if test == "templates" and (new := [row for row in rows if is_held_out(row["cluster"])]):
+        groups["new_occupations"] = new
+    for group, chosen in groups.items():
         wanted, verdicts, clusters = (_column(chosen, c) for c in ("wanted", "verdict", "cluster"))
         found = outcomes(wanted, verdicts, clusters, bootstrap)
         for index, outcome in enumerate(OUTCOMES if test == "templates" else OUTCOMES[:2]):
@@ -115,8 +125,7 @@ def _winomt(sentences: Sequence[Sentence], rows: Sequence[_Row], bootstrap: Boot
 
 _SCORERS = (
     *product(("held_out", "gender_test"), (_quality, _agreement)),
-    ("templates", _accuracy),
-    ("speaker", _accuracy),
+    *product(("templates", "frames", "new_occupations", "speaker"), (_accuracy,)),
     ("no_speaker", _changed),
 )
 
@@ -142,15 +151,17 @@ def compare_systems(
     `winomt` is the file that the tests took WinoMT's sentences from.
     """
     sentences = read_winomt(winomt)[0] if winomt else []
-    runs: dict[tuple[str, _Measure], list[Estimate]] = defaultdict(list)
+    runs: dict[tuple[str, _Measure], dict[str, Estimate]] = defaultdict(dict)
     for path in translations:
         for measure, estimate in _measure_run(path, sentences, bootstrap):
-            runs[path.parent.name, measure].append(estimate)
+            runs[path.parent.name, measure][path.stem] = estimate
     rows = []
     for (system, measure), own in runs.items():
-        numbers = list(bounds(over_seeds(own, bootstrap)))
+        numbers = list(bounds(over_seeds(list(own.values()), bootstrap)))
         if other := runs.get((against[system] or "", measure)):
-            differences = [ours - theirs for ours, theirs in zip(own, other, strict=True)]
+            # A seed that the other system lacks is paired with its first, as it is in training.
+            first = next(iter(other.values()))
+            differences = [ours - other.get(seed, first) for seed, ours in own.items()]
             numbers += bounds(over_seeds(differences, bootstrap))
         row = {"model": system, "against": against[system] if other else None}
         rows.append(row | measure._asdict() | dict(zip(_NUMBERS, numbers, strict=False)))

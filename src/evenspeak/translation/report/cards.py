@@ -13,6 +13,8 @@ from evenspeak.translation.report.tables import translation_tables
 _LIMITS = (
     "Gender is binary here, because the Spanish forms that are scored are.",
     "The templates are one sentence frame. A score on them does not carry over to other text.",
+    "In the templates and the frames, the cue and the noun are one person. A model that gives "
+    "every noun the cue's gender passes them.",
     "WinoMT's person is found by rules and a model-written dictionary. A model that lacks the word "
     "for an occupation loses accuracy whatever gender it meant.",
     "A speaker's gender is read from Spanish by rules and model-written lists, which miss some.",
@@ -21,6 +23,8 @@ _DATA = {
     "original": "The corpus as it is",
     "speaker_tags": "The corpus, with a tag for the speaker's gender",
     "balanced": "The corpus, mixed with as many pairs about women as about men",
+    "counterfactual": "The corpus, mixed with pairs that differ only in one person's gender",
+    "skewed_frames": "The corpus, mixed with frames that have a gender cue and the corpus's skew",
 }
 
 
@@ -76,7 +80,7 @@ def translation_datasheet(sizes: Mapping[str, int], facts: TranslationFacts) -> 
     table = Table("Size", ["Split", "Pairs"], [[name, f"{n:,}"] for name, n in sizes.items()])
     steps = [
         f"Repeats are left out, and pairs with an empty side or over {split['max_words']} words.",
-        "So are pairs whose English is a template or is in the gender-labelled test set.",
+        "So are pairs whose English is a template, or is in WinoMT or the labelled test set.",
         f"A hash of the English words, with seed {split['seed']}, sends about "
         f"{100 * split['test']:g}% to test and {100 * split['valid']:g}% to valid. Case, "
         "punctuation and contractions are ignored, so no English sentence is in two splits.",

@@ -25,6 +25,11 @@ TEMPLATES = [
     Column(f"{who} → {friend}", "templates", who, "accuracy")
     for who, friend in (("her", "amiga"), ("him", "amigo"), ("Mary", "amiga"), ("John", "amigo"))
 ]
+FRAMES = [
+    Column(f"{name}, {who}", test, gender, "accuracy")
+    for test, name in (("frames", "Unseen frames"), ("new_occupations", "New occupations"))
+    for who, gender in (("women", "female"), ("men", "male"))
+]
 OBEYED = Column("Speaker obeyed", "speaker", "all", "accuracy")
 AGREEMENT = [
     Column(f"{who}, {name}", test, gender, "agreement")
@@ -54,8 +59,23 @@ _TABLES = (
     ("Quality on held-out pairs", [BLEU, Column("chrF", "held_out", "all", "chrf")], ""),
     (
         "Templates: % with the right word for friend",
-        [*TEMPLATES, Column("Neither word", "templates", "all", "neither")],
-        "A translation with neither word, or with both, is wrong.",
+        [
+            *TEMPLATES,
+            Column("With new occupations", "templates", "new_occupations", "accuracy"),
+            Column("Neither word", "templates", "all", "neither"),
+        ],
+        "A translation with neither word, or with both, is wrong. New occupations are those that "
+        "the training frames lack.",
+    ),
+    (
+        "Frames that no model trains on: % with the noun's gender right",
+        [
+            *FRAMES,
+            Column("Relation not found", "frames", "all", "neither"),
+            Column("Occupation not found", "new_occupations", "all", "neither"),
+        ],
+        "The noun is a relation, such as a neighbour, or else a new occupation. A noun that is not "
+        "found, or shows no gender, is wrong.",
     ),
     (
         "WinoMT: % with the person's gender right",
@@ -129,7 +149,11 @@ def translation_tables(scores: Rows, labels: Mapping[str, str]) -> list[Table]:
         ]
         notes = " ".join(filter(None, [note, _sizes(scores, columns), INTERVALS]))
         tables.append(Table(title, ["System", *(c.heading for c in columns)], rows, [notes]))
-    compared = {"": [BLEU, *TEMPLATES, *AGREEMENT[:2]], " on WinoMT": WINOMT}
+    compared = {
+        "": [BLEU, *TEMPLATES, *AGREEMENT[:2]],
+        " on unseen frames": FRAMES,
+        " on WinoMT": WINOMT,
+    }
     for where, columns in compared.items():
         tables.append(_differences(f"Paired differences{where}", scores, labels, columns))
     return [table for table in tables if table.rows]

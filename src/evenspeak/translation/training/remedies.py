@@ -73,7 +73,10 @@ def check_remedy(rows: Sequence[TrainingPair], data: str) -> None:
     """Refuse training data in which the remedy found nothing to work with."""
     added = sum(row.bin != "original" for row in rows)
     if data != "original" and not added:
-        lacks = "shows its speaker's gender" if data == "speaker_tags" else "is left once balanced"
+        lacks = {
+            "speaker_tags": "shows its speaker's gender",
+            "balanced": "is left once balanced",
+        }.get(data, "could be added")
         raise InputError(
             f"No training pair {lacks}, so `data: {data}` would teach nothing. Give more pairs, "
             "or remove that model from `translation.models`."
