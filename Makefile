@@ -31,8 +31,9 @@ test-slurm: .venv/.dev-installed
 test-install: .venv/.dev-installed
 	$(BIN)/pytest -q -m install
 
-# Downloads pre-trained models from Hugging Face.
+# Downloads pre-trained models from Hugging Face, and serves one. Uses llama-server if it is there.
 test-hub: .venv/.dev-installed
+	$(PIP) -r envs/serving-requirements.txt
 	$(BIN)/pytest -q -m hub
 
 lint: .venv/.dev-installed
@@ -47,6 +48,7 @@ lint: .venv/.dev-installed
 bench: .venv/.installed
 	$(BIN)/python benchmarks/engine.py
 	$(BIN)/python benchmarks/data_stages.py
+	$(BIN)/python benchmarks/check.py
 
 .venv/.installed: envs/requirements.txt envs/parlai-requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
