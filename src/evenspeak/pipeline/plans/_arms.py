@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from evenspeak._arms.settings import UNTOUCHED, Arm, Described, Tests
@@ -47,7 +48,8 @@ class ArmPlan:
         files = {key: self.config[key] for key in ("roles", "prompts")}
         paths = {key: file and str(Path(file).expanduser()) for key, file in files.items()}
         self.files = [path for path in paths.values() if path]
-        self.tests = paths | {key: self.config[key] for key in ("samples", "validation")}
+        self.tests: dict[str, Any] = {key: self.config[key] for key in ("samples", "validation")}
+        self.tests |= paths
         self._systems: dict[str, str | None] = {}
         refuse([*self._arm_faults(), *self._file_faults()])
 
@@ -149,8 +151,8 @@ class ArmPlan:
             yield f"Tuned on {self._study.corpus_name}, with {' and '.join(remedies)}."
         if arm["control"]:
             yield "Its token asks for no gendered word."
-        if self._systems[name]:
-            yield f"Under the system prompt: {self._systems[name][:300]}"
+        if system := self._systems[name]:
+            yield f"Under the system prompt: {shorten(system, 300, placeholder=' …')}"
         if arm["mirror"]:
             yield "In half of the conversations, the prompt is swapped and the reply swapped back."
         if arm["guarantee"]:
