@@ -107,8 +107,10 @@ def _rehearse(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
         model, rows = load_model(task["model"], task["trust_remote_code"]), task["rows"]
         yield {"limits": (limits := _limits(model, rows, device.type))}
         replies, most = limits["reply_batch_size"], limits["max_tokens"]
+        started = time.perf_counter()
         contexts = model._encode_rows(rows, limits["context_tokens"])
         labels = model.encode_labels(rows["label"], limits["label_tokens"])
+        yield {"encoding": (time.perf_counter() - started) / len(labels)}
         examples = list(map(Example, contexts, labels))
         settings = replace(settings, batch_size=limits["batch_size"])
         model.add_lora(settings.lora_rank)

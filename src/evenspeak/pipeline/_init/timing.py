@@ -24,7 +24,7 @@ _JOBS_FOR_EACH_MODEL = 3
 
 @dataclass(frozen=True)
 class Speed:
-    """The seconds that one example takes: to train on, to read, and to write its reply.
+    """The seconds that one example takes: to train on, to read, to reply to, and to tokenise.
 
     `limits` has the batch sizes and token limits that suit a pre-trained model on this device.
     """
@@ -37,6 +37,7 @@ class Speed:
     reply: float
     limits: dict[str, int] | None = None
     was_busy: bool = False
+    encoding: float = 0
 
 
 def _rows(study: Study, corpus: workload.Corpus) -> dict[str, list[Any]]:
@@ -94,7 +95,7 @@ def study_seconds(study: Study, corpus: workload.Corpus, speed: Speed) -> float:
     """Return the time of the whole study."""
     base, cores, runs = study.config["base_model"], usable_cores(), len(study.models)
     trainings = [
-        job.seconds(workload.USUAL_EPOCHS, speed.update, speed.reading)
+        job.seconds(workload.USUAL_EPOCHS, speed.update, speed.reading) + job.train * speed.encoding
         for job in workload.trainings(study, corpus, None)
     ]
     examples = corpus.examples * workload._share_after_thinning(study, corpus)
