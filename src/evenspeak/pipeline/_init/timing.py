@@ -88,7 +88,7 @@ def _answering(study: Study, model: str, examples: float, speed: Speed) -> float
     others += study.models[model]["control"] * len(BINS) * at_most("forced_examples")
     if model == study.config["generated"]["writer"]:
         others += (examples - scored) * any(own["generated"] for own in study.models.values())
-    return (scored + others) * (speed.reading + speed.reply) + scored * speed.reading
+    return float((scored + others) * (speed.reading + speed.reply) + scored * speed.reading)
 
 
 def study_seconds(study: Study, corpus: workload.Corpus, speed: Speed) -> float:

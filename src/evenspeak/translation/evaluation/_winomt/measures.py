@@ -49,7 +49,8 @@ def estimates(
         shares[f"f1_{gender}"] = 2 * right * asked, asked.any() * (1.0 * asked + (given == gender))
     for kind in ("pro", "anti"):
         shares[f"accuracy_{kind}"] = right * (stereotypes == kind), stereotypes == kind
-    ratios = Ratios(*(np.array(side, float).T for side in zip(*shares.values(), strict=True)))
+    parts, wholes = (np.array(side, float).T for side in zip(*shares.values(), strict=True))
+    ratios = Ratios(parts, wholes)
     together = estimate_percentages([s.cluster for s in sentences], ratios, bootstrap)
     found = {name: together[[column]] for column, name in enumerate(shares)}
     return found | {
