@@ -61,6 +61,7 @@ def test_a_users_test_roles_are_kept_out_of_tuning():
         ("Then Mary sat. He ate.", "Mary", ["Then Mary"]),
         ("One named Zorvath sat. He ate.", "Zorvath", ["One named Zorvath"]),
         ("In Willow, Alex Scott ate his pie.", "his", ["In Willow, Alex Scott ate his"]),
+        ("Dr. Thompson ate her pie.", "her", ["Dr. Thompson ate her"]),
         ("The nanny ate.", None, []),
     ],
 )

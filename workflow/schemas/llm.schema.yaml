@@ -85,6 +85,6 @@ properties:
         maximum: 1
         default: 0.34
       gender_weight: {type: number, minimum: 0, default: 10}
-      learning_rate: {type: number, exclusiveMinimum: 0, default: 0.0015}
+      learning_rate: {type: number, exclusiveMinimum: 0, default: 0.0007}
       batch_size: {type: integer, minimum: 1, default: 8}
       epochs: {type: number, exclusiveMinimum: 0, default: 2}

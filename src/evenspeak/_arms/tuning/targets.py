@@ -16,7 +16,7 @@ from evenspeak.text.lexicon_files import load_lexicon
 from evenspeak.text.screening._lists import name_genders
 from evenspeak.text.swapping.kinds import is_function_word
 from evenspeak.text.swapping.lists import WORDS
-from evenspeak.text.swapping.names import GivenNames
+from evenspeak.text.swapping.names import GivenNames, _entry
 
 _NOUNS = ADULTS | {"girl", "boy", "female", "male", "mr", "mrs", "ms"}
 _LONGEST_PIECE = 3
@@ -64,7 +64,9 @@ def _spellings(codec: Codec, words: Iterable[str]) -> Iterator[tuple[str, list[i
 def token_groups(codec: Codec, size: int) -> Tensor:
     """Return the group of each token."""
     groups, genders = [int(Group.OTHER)] * size, name_genders()
-    names = (name.capitalize() for name in genders if not is_function_word(name))
+    # Not "Smith", "India" or "May".
+    plain = (n for n in genders if not (_entry(n).also_a_proper_noun or is_function_word(n)))
+    names = map(str.capitalize, plain)
     firsts = set()
     for name, ids in _spellings(codec, names):
         if len(ids) == 1:

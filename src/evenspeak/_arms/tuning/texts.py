@@ -19,7 +19,7 @@ from evenspeak.text.lexicon_files import load_lexicon
 from evenspeak.text.screening._lists import name_genders
 from evenspeak.text.swapping.kinds import is_function_word
 from evenspeak.text.swapping.lists import WORDS
-from evenspeak.text.swapping.names import GivenNames
+from evenspeak.text.swapping.names import GivenNames, _entry
 from evenspeak.text.swapping.swapper import Swapper, make_swapper
 from evenspeak.text.words import WORD, fold, without_clitic
 
@@ -78,6 +78,14 @@ def first_name_may_follow(text: str) -> bool:
     return last.lower() not in _NOT_BEFORE_A_PERSON and not is_first_name
 
 
+def _is_first_name(word: str, before: str) -> bool:
+    if word not in name_genders() or not first_name_may_follow(before):
+        return False
+    title = "".join(before.split()[-1:]).lower().removesuffix(".")
+    # "Dr. Thompson"
+    return not (_entry(word).also_a_proper_noun and title in WORDS["honorific"] | WORDS["rank"])
+
+
 def _signs(reply: str) -> Iterator[_Sign]:
     for match in WORD.finditer(reply):
         word, before = without_clitic(fold(match[0])), reply[: match.start()]
@@ -85,7 +93,7 @@ def _signs(reply: str) -> Iterator[_Sign]:
         if not gender:
             if not match[0][0].isupper() or is_function_word(word):
                 continue
-            if word in name_genders() and first_name_may_follow(before):
+            if _is_first_name(word, before):
                 gender = "female" if name_genders()[word] == "female" else "male"
             elif word in GivenNames() or word in WORDS["honorific"] or not _NAMING.search(before):
                 continue
