@@ -139,7 +139,7 @@ def test_validation_frames_are_not_training_frames(framed):
 
 
 def test_no_training_frame_shares_seven_words_in_a_row_with_winomt(framed, reference_data):
-    sentences, _ = read_winomt(reference_data / "translation/winomt_en.tsv")
+    sentences, _ = read_winomt(reference_data / "translation/winomt_google.tsv")
     ours = runs_of(7, (pair.english for couple in framed for pair in couple))
     assert ours and not ours & runs_of(7, (sentence.english for sentence in sentences))
 
