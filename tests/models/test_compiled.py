@@ -5,6 +5,7 @@ import os
 import signal
 from dataclasses import replace
 from itertools import pairwise
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from evenspeak.models.loading import load_model
 from evenspeak.models.runtime.hardware import CPU
 from evenspeak.models.runtime.job import Workplace
 from evenspeak.models.training import _choosing
+from evenspeak.models.training._adam import Adam, CapturableAdam
 from evenspeak.models.training._compiled import CompiledUpdater
 from evenspeak.models.training._shapes import NO_LABEL, Shapes
 from evenspeak.models.training.data import load_dataset
@@ -73,6 +75,39 @@ def test_short_and_oversized_batches_give_the_plain_update(materials, compiler):
     plain.load_state_dict(states[1])
     for batch in (examples[30:38], examples[40:48]):
         assert compiled.update(batch, 1e-2) == pytest.approx(plain.update(batch, 1e-2), abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", [Adam, CapturableAdam])
+def test_a_weight_that_gets_no_gradient_does_not_change_the_rate_of_the_others(kind):
+    unused, used = (torch.nn.Parameter(torch.zeros(1)) for _ in range(2))
+    optimizer = kind([unused, used])
+    optimizer.set_rate(0.01)
+    for _ in range(30):
+        used.grad = torch.ones(1)
+        optimizer.correct_bias()
+        optimizer.step()
+    # Under a constant gradient, each of Adam's steps is as long as its rate.
+    assert used.item() == pytest.approx(-0.3, rel=1e-4)
+
+
+@pytest.mark.filterwarnings("error:.*capturable")
+def test_torch_lets_the_step_be_recorded_and_warns_of_no_other(materials, monkeypatch):
+    monkeypatch.setattr(torch, "compile", lambda function, **_: function)
+    updater, examples = updater_for(materials, SETTINGS)
+    stream = Mock(is_capturing=Mock(return_value=False))
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("cuda"))
+    monkeypatch.setattr(torch.accelerator, "current_stream", lambda: stream)
+
+    def record(step):
+        stream.is_capturing.return_value = True
+        step()
+        stream.is_capturing.return_value = False
+        return step
+
+    monkeypatch.setattr(updater._recorder, "record", record)
+    for _ in range(2):
+        updater.update(examples[:8], 0)
+    assert stream.is_capturing.call_count == 3
 
 
 def test_a_stopped_compiled_training_ends_in_the_same_weights(

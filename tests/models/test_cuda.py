@@ -24,7 +24,10 @@ from evenspeak.models.training.team import Team
 from evenspeak.models.training.updater import Updater
 from tests.models.conftest import task_for
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+pytestmark = [
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
+    pytest.mark.filterwarnings("error:.*capturable"),
+]
 
 GPU = torch.device("cuda", 0)
 

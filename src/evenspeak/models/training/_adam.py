@@ -5,7 +5,8 @@ the paper's, that changes the result.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -21,14 +22,18 @@ class Adam(torch.optim.Adam):
 
     def __init__(self, weights: Sequence[Tensor], **options: Any) -> None:
         super().__init__(weights, betas=_BETAS, fused=True, **options)
-        self._first = weights[0]
+
+    def _steps_taken(self) -> Any:
+        # A weight that text never reaches, as in a model's image encoder, takes no steps.
+        used = next(weight for weight in self.param_groups[0]["params"] if weight.grad is not None)
+        return self.state[used].get("step", 0)
 
     def set_rate(self, rate: float) -> None:
         self.param_groups[0]["lr"] = rate
 
     def correct_bias(self) -> None:
         """Get ready for the next step."""
-        steps = float(self.state[self._first].get("step", 0)) + 1
+        steps = float(self._steps_taken()) + 1
         self.param_groups[0]["eps"] = _EPSILON / math.sqrt(1 - _BETAS[1] ** steps)
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -49,7 +54,7 @@ class CapturableAdam(Adam):
         device = weights[0].device
         self._rate = torch.zeros((), dtype=torch.float64, device=device)
         corrected = torch.zeros((), device=device)
-        super().__init__(weights, lr=corrected, eps=_EPSILON, capturable=device.type == "cuda")
+        super().__init__(weights, lr=corrected, eps=_EPSILON)
         for weight in weights:
             self.state[weight] = {
                 "step": torch.full_like(corrected, _UNCORRECTED),
@@ -57,11 +62,21 @@ class CapturableAdam(Adam):
                 "exp_avg_sq": torch.zeros_like(weight),
             }
 
+    @contextmanager
+    def being_recorded(self) -> Iterator[None]:
+        # The fused step is the same either way. But torch refuses to record it without this flag,
+        # and with the flag it warns of any step that is not being recorded.
+        self.param_groups[0]["capturable"] = True
+        try:
+            yield
+        finally:
+            self.param_groups[0]["capturable"] = False
+
     def set_rate(self, rate: float) -> None:
         self._rate.fill_(rate)
 
     def correct_bias(self) -> None:
-        steps = self.state[self._first]["step"].double() - (_UNCORRECTED - 1)
+        steps = self._steps_taken().double() - (_UNCORRECTED - 1)
         correction = (1 - _BETAS[1] ** steps).sqrt() / (1 - _BETAS[0] ** steps)
         self.param_groups[0]["lr"].copy_(self._rate * correction)
 

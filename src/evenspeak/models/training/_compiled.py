@@ -15,7 +15,7 @@ from torch import Tensor
 from evenspeak.models.language_model import Example
 from evenspeak.models.runtime._graphs import Recorder, gist, pinned
 from evenspeak.models.runtime.hardware import autocast, is_out_of_memory
-from evenspeak.models.training._adam import Adam, CapturableAdam
+from evenspeak.models.training._adam import CapturableAdam
 from evenspeak.models.training._fixed_loss import Parts, fixed_loss
 from evenspeak.models.training._shapes import Shape, Shapes
 from evenspeak.models.training.settings import TrainingSettings
@@ -29,6 +29,7 @@ class CompiledUpdater(Updater):
     """Takes batches of the examples that `shapes` was planned for."""
 
     model: Transformer
+    optimizer: CapturableAdam
 
     def __init__(self, model: Transformer, settings: TrainingSettings, shapes: Shapes) -> None:
         super().__init__(model, settings)
@@ -46,7 +47,7 @@ class CompiledUpdater(Updater):
         self._compile(shapes.sizes[len(shapes.sizes) // 2])
         self._replays = {shape: self._record(shape) for shape in reversed(shapes.sizes)}
 
-    def _new_optimizer(self) -> Adam:
+    def _new_optimizer(self) -> CapturableAdam:
         return CapturableAdam(self.weights)
 
     def _compile(self, typical: Shape) -> None:
@@ -94,7 +95,8 @@ class CompiledUpdater(Updater):
             for weight, gradient in zip(self.weights, self._gradients, strict=True):
                 weight.grad = gradient
             self._recorder.rehearse(self._step)
-            self._replay_step = self._recorder.record(self._step)
+            with self.optimizer.being_recorded():
+                self._replay_step = self._recorder.record(self._step)
         return self._loss.clone()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
