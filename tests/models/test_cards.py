@@ -6,11 +6,13 @@ import sys
 from contextlib import ExitStack
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 import torch
 
 from evenspeak.errors import InputError
 from evenspeak.io.tables import read_table
+from evenspeak.models.packing import Packed
 from evenspeak.models.runtime import _cards, hardware
 from evenspeak.models.runtime._cards import Build, Card, mend, present_cards
 from evenspeak.models.runtime._sharing import SLOTS, Sharing
@@ -211,3 +213,11 @@ def test_jobs_on_one_card_divide_its_energy(tmp_path, monkeypatch):
     energy = [read_table(tmp_path / f"{name}.parquet")["gpu_kwh"][0].as_py() for name in "abc"]
     # They end in reverse order, and each reads the meter as it ends.
     assert energy == [6, 3, 2]
+
+
+def test_a_batch_reaches_a_card_from_pinned_memory(monkeypatch):
+    pinned, sent = [], []
+    monkeypatch.setattr(torch.Tensor, "pin_memory", lambda self: pinned.append(self) or self)
+    monkeypatch.setattr(torch.Tensor, "to", lambda self, *_, **__: sent.append(self) or self)
+    Packed([np.arange(3), np.arange(2)], torch.device("cuda", 0))
+    assert sent and list(map(id, sent)) == list(map(id, pinned))

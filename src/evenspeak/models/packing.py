@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from evenspeak.models.language_model import Example, Ids
+from evenspeak.models.runtime._graphs import pinned
 
 _LONG = 48
 _SHORT_AT_ONCE = 32
@@ -20,7 +21,7 @@ class Packed:
         real = np.arange(lengths.max()) < lengths[:, None]
 
         def tensor(array: np.ndarray) -> Tensor:
-            return torch.as_tensor(array).to(device, non_blocking=True)
+            return pinned(array, device).to(device, non_blocking=True)
 
         self.count, self.longest = real.shape
         self.lengths: list[int] = lengths.tolist()
@@ -28,7 +29,7 @@ class Packed:
         # all.
         self.one_by_one = device.type == "cpu" and self.longest >= _LONG
         self.ids = tensor(np.concatenate(sequences).astype(np.int64))
-        self.positions = tensor(real.nonzero()[1])
+        self.positions = tensor(np.ascontiguousarray(real.nonzero()[1]))
         self.real = tensor(real)
         self._slots = None if real.all() else tensor(np.flatnonzero(real))
         self.key_mask = None if real.all() else self.real[:, None, None, :]

@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from evenspeak.models.codec import Codec
 from evenspeak.models.language_model import Example, LanguageModel
 from evenspeak.models.packing import Packed
+from evenspeak.models.runtime._graphs import pinned
 from evenspeak.models.transformer._rows import Row
 from evenspeak.models.transformer.cross_entropy import token_losses
 from evenspeak.models.transformer.layers import (
@@ -134,7 +135,7 @@ class Transformer(LanguageModel):
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         logits = self.logits(examples)
-        labels = torch.as_tensor(np.concatenate([example.label for example in examples]))
+        labels = pinned(np.concatenate([example.label for example in examples]), logits.device)
         return token_losses(logits, labels.to(logits.device, non_blocking=True).long())
 
     def save(self, folder: Path) -> None:
