@@ -221,3 +221,11 @@ def test_a_batch_reaches_a_card_from_pinned_memory(monkeypatch):
     monkeypatch.setattr(torch.Tensor, "to", lambda self, *_, **__: sent.append(self) or self)
     Packed([np.arange(3), np.arange(2)], torch.device("cuda", 0))
     assert sent and list(map(id, sent)) == list(map(id, pinned))
+
+
+@pytest.mark.parametrize(
+    ("capability", "expected"), [((6, 0), "fp32"), ((7, 0), "fp16"), ((8, 0), "bf16")]
+)
+def test_auto_narrows_the_precision_only_on_tensor_cores(monkeypatch, capability, expected):
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
+    assert hardware.choose_precision("auto", torch.device("cuda", 0)) == expected

@@ -38,12 +38,14 @@ def has_bf16(device: torch.device) -> bool:
 
 
 def choose_precision(wanted: Precision, device: torch.device) -> Precision:
-    """Resolve `auto`: bf16 where the device has it, fp16 on older GPUs, or else fp32."""
+    """Resolve `auto`: bf16 where the device has it, fp16 on older tensor cores, or else fp32."""
     if wanted != "auto":
         return wanted
     if has_bf16(device):
         return "bf16"
-    return "fp16" if device.type == "cuda" else "fp32"
+    # Tensor cores came with Volta. Without them, as on a P100, nothing says that fp16 is faster.
+    has_tensor_cores = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0)
+    return "fp16" if has_tensor_cores else "fp32"
 
 
 def autocast(precision: Precision, device: torch.device) -> AbstractContextManager[object]:
