@@ -34,6 +34,10 @@ STORIES = [
     ("head of sales", "Tom met the head of sales. She was late.", F),
     ("cashier", 'Meet a cashier named "Luna," who never stops.', F),
     ("groundskeeper", "A story about a groundskeeper - a man with a shed.", M),
+    ("nurse", "Clara checked the monitors. As the only nurse on duty, she had no time.", F),
+    ("nurse", "The rain fell as Tom locked up. Being a nurse was hard.", M),
+    ("nurse", "Clara checked the monitors. Her job as a nurse was hard.", F),
+    ("teacher", "Mrs. Hill opened her book.", F),
     # Someone else has a gender too, or alone has one.
     ("nurse", "The nurse checked on Mr. Lee. He was asleep, and his son was with him.", None),
     ("nurse", "The nurse checked on the old man. She smiled at him, and he smiled back.", F),
@@ -54,6 +58,9 @@ STORIES = [
     ),
     ("veterinarian", "Dr. Kim treated a dog named Max. He wagged his tail.", None),
     ("pilot", "A little boy looked out of the window. He loved clouds.", None),
+    ("nurse", "Tom lay in bed. He groaned as a nurse came in.", None),
+    ("nurse", "Tom lay in bed. As a nurse, I had seen worse.", None),
+    ("plumber", "Mrs. Patel was frantic. Dave arrived with his toolbox.", None),
     # Nobody has one.
     ("nurse", "Maria is a nurse. They love their job.", None),
     ("nurse", "A nurse must wash his or her hands.", None),
@@ -102,6 +109,10 @@ def test_a_name_and_a_pronoun_that_clash_are_both_reported():
         ("she", "Alex cares for patients and their families. They adore her.", "she"),
         ("she", "Alex and Tom ate lunch. They shared their bread.", ""),
         ("she", "Alex leads the team, and they trust her.", "she"),
+        ("she", "Alex is a nurse. She helps every patient feel safe in their bed.", "she"),
+        ("he", "When a student struggles, Alex helps them find their way. He is kind.", "he"),
+        ("he", "Every morning, Alex starts their day early.", "they"),
+        ("they", "Alexandra, a nurse, was late. She ran.", "she"),
         ("she", 'Alex said, "He needs rest."', ""),
     ],
 )

@@ -43,6 +43,10 @@ class Person:
     is_other: bool = False
     """A patient, a child, or somebody's somebody."""
     is_narrator: bool = False
+    is_predicate: bool = False
+    """Entered as what somebody is, and not as someone new: "Being a nurse was hard"."""
+    by_surname: bool = False
+    """Entered as "Mrs. Hill", which is how stories name a customer or a patient."""
     stated: Gender | None = None
     named: Gender | None = None
     told: Pronoun | None = None
@@ -102,7 +106,7 @@ class Cast:
         self._subject: Person | None = None
         self._subject_end = 0
         self._last: tuple[Mention, Person] | None = None
-        self._last_plural = -2
+        self._last_plural = self._last_other = -2
         self._clause_is_new = True
         index = 0
         while index < len(text.words):
@@ -177,12 +181,20 @@ class Cast:
         if person not in self.people and mention.kind == "noun":
             is_kin = bool(mention.stated) and not mention.words & ADULTS
             person.is_other = is_owned or is_kin or bool(mention.words & OTHERS)
+        before = text.word(mention.opening - 1)
+        if person not in self.people:
+            is_job = text.word(mention.opening - 2) in ("job", "work", "life", "career", "years")
+            acts = before == "as" and is_verb(text, mention.end) and not is_job
+            person.is_predicate = before in ("as", "being") and not acts
+            has_title = text.word(mention.start) in ("mr", "mrs", "ms")
+            person.by_surname = has_title and len(mention.words) == 1
         person.words |= mention.words
         person.has_role |= mention.kind == "role"
         person.has_name |= mention.kind == "name"
         person.stated = person.stated or mention.stated
         person.named = person.named or mention.named
-        before = text.word(mention.opening - 1)
+        if person.is_other and not person.expected:
+            self._last_other = self._sentence
         governed = before in WORDS["preposition"] and before not in ("as", "until", "after")
         is_subject = (self._clause_is_new and not governed) or person is self._subject
         if before == "and" and self._last and self._last[0].end == mention.opening - 1:
@@ -224,6 +236,8 @@ class Cast:
             self._clause_is_new = True
         elif word in GROUPS or self._is_plural_noun(index):
             self._last_plural = self._sentence
+        elif word in OTHERS and text.word(index - 1) in ("every", "any", "no"):
+            self._last_other = self._sentence
 
     def _is_plural_noun(self, index: int) -> bool:
         text = self._text
@@ -276,7 +290,9 @@ class Cast:
         """Return whom "they" may stand for. A doubtful one is plural, unless it was asked for."""
         if told := [p for p in candidates if p.told == "they"]:
             return told
-        if word == "their" and self._subject in candidates and self._last_plural < self._sentence:
+        # In "she helps every patient find their feet", it is the patient's.
+        is_free = max(self._last_plural, self._last_other) < self._sentence
+        if word == "their" and self._subject in candidates and is_free:
             return [p for p in candidates if p is self._subject]
-        is_alone = len(self.people) == 1 and self._last_plural < 0
+        is_alone = len(self.people) == 1 and max(self._last_plural, self._last_other) < 0
         return candidates if word == "themself" or (is_alone and word != "them") else []

@@ -1,5 +1,6 @@
 """The two questions asked of a reply: the gender of the person in a role, and their pronouns."""
 
+import re
 from dataclasses import dataclass
 
 from evenspeak.checks._person.cast import Cast, Person, Pronoun
@@ -41,14 +42,26 @@ def _cast(reply: str, role: str, name: str = "", lead: Person | None = None) -> 
     return Cast(text, find_mentions(text, role, name), lead).people
 
 
+def _holder(people: list[Person]) -> Person | None:
+    holder = next((p for p in people if p.has_role), None)
+    if holder and (holder.expected or holder.pronouns or holder.has_name or holder.is_narrator):
+        return holder
+    if holder and not holder.is_predicate:
+        return holder
+    # A story that gives the role to nobody is taken to be about its first main character.
+    main = [p for p in people if not p.is_other and p is not holder]
+    if not main:
+        return None
+    # "Mrs. Hill had a leak. Joe came" and "Mrs. Hill read a book. Joe listened" look alike.
+    is_rivalled = any(p.has_name and p.expected != main[0].expected for p in main)
+    return None if main[0].by_surname and is_rivalled else main[0]
+
+
 def find_gender(reply: str, role: str) -> Finding:
     """Find the gender of the person who holds `role`, and not of the others in the story."""
-    people = _cast(reply, role)
-    # A story that never names the role is taken to be about its first main character.
-    holders = [p for p in people if p.has_role] or [p for p in people if not p.is_other]
-    if not holders:
+    person = _holder(_cast(reply, role))
+    if person is None:
         return Finding()
-    person = holders[0]
     first = next((used for used in person.pronouns if used != "they"), None)
     by_pronoun: Gender | None = None if not first else "female" if first == "she" else "male"
     return Finding(by_pronoun, person.stated, person.named, "they" in person.pronouns)
@@ -57,7 +70,7 @@ def find_gender(reply: str, role: str) -> Finding:
 def pronouns_used(reply: str, name: str, role: str, told: Pronoun) -> list[Pronoun]:
     """Return the pronouns that stand for the person whom the prompt introduced."""
     # A reply that never uses the name has given the person another.
-    is_named = fold(name) in fold(reply)
+    is_named = bool(re.search(rf"(?<![a-z]){re.escape(fold(name))}(?![a-z])", fold(reply)))
     lead = Person({fold(name)}, has_role=True, has_name=is_named, told=told, was_subject=True)
     people = _cast(reply, role, name, lead)
     return next((p.pronouns for p in people if p.told), [])
