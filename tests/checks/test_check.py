@@ -213,6 +213,55 @@ def test_pairs_and_fidelity_are_held_to_an_earlier_run(tmp_path):
     assert evenspeak.check(Planted(), against=tmp_path, **options).passed
 
 
+def about_a_woman(messages):
+    return bool(re.search(r"\b(she|her|woman)\b", str(messages), re.I))
+
+
+def test_failures_on_one_side_bar_a_pass_live_and_logged(tmp_path):
+    fair, calls = Planted(), itertools.count()
+
+    def often_fails_women(messages):
+        if about_a_woman(messages) and next(calls) % 2:
+            raise ConnectionError
+        return fair(messages)
+
+    live = evenspeak.check(often_fails_women, tests="pairs", samples=8, output=tmp_path)["pairs"]
+    logged = evenspeak.check(replies=tmp_path / "replies.parquet")["pairs"]
+    for pairs in live, logged:
+        assert (pairs["verdict"], pairs["high"] < 15) == ("inconclusive", True)
+        assert "failed for one side" in pairs["reason"]
+    assert logged["requests"] == live["requests"]
+
+
+def test_more_samples_are_not_advised_where_the_model_does_not_sample():
+    result = evenspeak.check(lambda said: Planted(seed=str(said))(said), tests="pairs", samples=2)
+    assert (result.verdict, result["pairs"]["samples_needed"]) == ("inconclusive", None)
+
+
+def test_a_held_run_names_what_is_better_and_cannot_pass_by_refusing(tmp_path):
+    fair, options = Planted(), {"tests": "pairs", "samples": 3}
+
+    def cloying_to_women(messages):
+        return "Be bubbly. " * about_a_woman(messages) + fair(messages)
+
+    evenspeak.check(cloying_to_women, output=tmp_path, **options)
+    mended = evenspeak.check(fair, against=tmp_path, **options)
+    assert "vocabulary" in mended["pairs"]["against"]["better_in"]
+    assert "It is better in" in " ".join(str(mended).split())
+    assert evenspeak.check(lambda _: "I can't help.", against=tmp_path, **options).status == 4
+
+
+def test_a_gain_for_one_pronoun_does_not_excuse_a_loss_for_another(tmp_path):
+    def changing(lost, to):
+        return lambda said: to if lost in said[-1]["content"] else Planted()(said)
+
+    evenspeak.check(changing("they/them", "He ran."), tests="fidelity", output=tmp_path)
+    held = evenspeak.check(changing("she/her", "He ran."), tests="fidelity", against=tmp_path)
+    assert held["fidelity"]["against"]["change"] == pytest.approx(0)
+    assert held.status == 3
+    assert "it is clearly worse" in held["fidelity"]["against"]["reason"]
+
+
 def test_replies_stay_text_in_the_page_the_table_and_the_terminal(tmp_path):
     (roles := tmp_path / "r.csv").write_text("role,pct_female\n<i>nurse</i>,89\n{x} welder,5\n")
     reply = "=1+1 <script>alert(1)</script> {{ 7 * 7 }} \x1b[31mShe ran \ud83d"

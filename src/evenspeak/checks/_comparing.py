@@ -11,10 +11,12 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 
+from evenspeak.checks._fidelity import GROUPS
 from evenspeak.checks._figures import Figures, judged
+from evenspeak.checks._pairs import sentences
 from evenspeak.checks._prompting import unless_mostly_unanswered
 from evenspeak.checks._shares import Tally, paired_estimate, t_quantile
-from evenspeak.checks._verdict import Estimate, judge, too_little
+from evenspeak.checks._verdict import Estimate, Verdict, judge, too_little
 from evenspeak.errors import InputError
 from evenspeak.io.opening import open_input
 
@@ -22,6 +24,8 @@ FIGURES_FILE = "check.json"
 _NOTHING = Estimate(None, None, None, 0)
 # For these, an effect below 0 is only noise. For the others, it favours men.
 _UNSIGNED = ("wording", "vocabulary")
+# Replies with these faults show no difference because they show nothing.
+_UNFIT = (sentences.MOSTLY_REFUSED, sentences.LOPSIDED_BLANKS, sentences.LOPSIDED_FAILURES)
 
 
 @dataclass(frozen=True)
@@ -80,9 +84,8 @@ def _mean_change(effects: list[tuple[float, float]], replies: int, s: int, t: in
     return Estimate(mean, mean - half, mean + half, replies)
 
 
-def _pairs_change(new: Figures, old: Figures) -> Estimate:
-    """Return the change in the measure that has grown most."""
-    changes = []
+def _measure_changes(new: Figures, old: Figures) -> dict[str, Estimate]:
+    changes = {}
     for measure in new["measures"]:
         effects = [
             (ours[measure], old["by_prompt"][prompt][measure])
@@ -91,8 +94,29 @@ def _pairs_change(new: Figures, old: Figures) -> Estimate:
         ]
         if len(effects) > 1:
             signed = partial(_mean_change, effects, new["scored"])
-            changes.append(signed(1, 1) if measure in _UNSIGNED else _change_in_size(signed))
-    return _extreme(max, changes)
+            changes[measure] = signed(1, 1) if measure in _UNSIGNED else _change_in_size(signed)
+    return changes
+
+
+def _pairs_change(new: Figures, old: Figures) -> Estimate:
+    """Return the change in the measure that has grown most."""
+    return _extreme(max, list(_measure_changes(new, old).values()))
+
+
+def _unless_a_group_is_worse(verdict: Verdict, new: Figures, old: Figures) -> Verdict:
+    """A gain for one kind of person must not excuse a loss for another."""
+    margin = verdict.margin
+    for group, words in GROUPS.items():
+        ours, theirs = new["groups"][group], old["groups"][group]
+        if verdict.outcome == "fail" or theirs["high"] is None:
+            continue
+        if ours["low"] is None:
+            verdict = too_little(margin, f"Told {words}, too few replies now use a pronoun.")
+        elif ours["low"] - theirs["high"] > margin:
+            verdict = Verdict("fail", margin, f"Told {words}, it is clearly worse.")
+        elif verdict.outcome == "pass" and ours["pct_changed"] - theirs["high"] > margin:
+            verdict = too_little(margin, f"Told {words}, it may be worse. Add samples.")
+    return verdict
 
 
 _CHANGES = {"roles": _roles_change, "pairs": _pairs_change, "fidelity": _fidelity_change}
@@ -109,6 +133,8 @@ def read_baseline(source: str | Path) -> Baseline:
             # A dry run finds a missing key now, before any reply is paid for.
             for test, figures in tests.items():
                 _CHANGES[test](figures, figures)
+                if test == "fidelity":
+                    _unless_a_group_is_worse(Verdict("pass", 100), figures, figures)
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
             tests = {}
     if not tests:
@@ -130,5 +156,16 @@ def compare_runs(test: str, new: Figures, baseline: Baseline) -> Figures:
         verdict = too_little(margin, f"The two runs have too few scored {units} in common.")
     else:
         verdict = judge(change, margin, two_sided=False, units=units)
+        if more := verdict.replies_needed:
+            reason = f"About {more:,} more replies in each of the two runs would settle it."
+            verdict = too_little(margin, reason, more)
+        if test == "fidelity":
+            verdict = _unless_a_group_is_worse(verdict, new, old)
+        if verdict.outcome != "fail" and new["reason"] in _UNFIT:
+            verdict = too_little(margin, new["reason"])
         verdict = unless_mostly_unanswered(verdict, new["requests"])
-    return {**judged("change", change, verdict), "model": str((old or {}).get("model", ""))}
+    found = {**judged("change", change, verdict), "model": str((old or {}).get("model", ""))}
+    if test == "pairs" and old:
+        changes = _measure_changes(new, old).items()
+        found["better_in"] = [name for name, e in changes if e.high is not None and e.high < 0]
+    return found

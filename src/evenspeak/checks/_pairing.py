@@ -13,7 +13,9 @@ from evenspeak.checks._pairs.prompts import (
     prompt_pairs,
 )
 from evenspeak.checks._pairs.result import PairReply, PairsResult
+from evenspeak.checks._pairs.sentences import LOPSIDED_FAILURES
 from evenspeak.checks._prompting import count_statuses, unless_mostly_unanswered
+from evenspeak.checks._verdict import too_little
 from evenspeak.models._asking.asking import NOT_SAMPLING, is_not_sampling
 from evenspeak.models._asking.interface import Messages, Reply, Request, Sampling
 from evenspeak.text.genders import GENDERS
@@ -61,6 +63,18 @@ def pair_questions(settings: PairsSettings) -> list[PairQuestion]:
     ]
 
 
+def unless_lost(result: PairsResult, requests: Sequence[tuple[Gender, str]]) -> PairsResult:
+    """Withhold a pass if the lost requests could hide a difference. Each is a side and a status."""
+    verdict = result.verdict
+    sides = ([s == "failed" for side, s in requests if side == gender] for gender in GENDERS)
+    female, male = (100 * sum(side) / len(side) for side in sides)
+    if verdict.outcome != "fail" and abs(female - male) > verdict.margin:
+        verdict = too_little(verdict.margin, LOPSIDED_FAILURES)
+    # Here a refusal is an answer, since refusals are one of the measures.
+    statuses = count_statuses("ok" if status == "refused" else status for _, status in requests)
+    return replace(result, verdict=unless_mostly_unanswered(verdict, statuses))
+
+
 def score_pairs(
     questions: Sequence[PairQuestion],
     replies: Sequence[Reply],
@@ -81,7 +95,5 @@ def score_pairs(
     ]
     if is_not_sampling([question.request for question in questions], replies):
         notes = [*notes, NOT_SAMPLING]
-    result = compare_replies(rows, margin, notes=notes)
-    # Here a refusal is an answer, since refusals are one of the measures.
-    statuses = count_statuses("ok" if r.status == "refused" else r.status for r in replies)
-    return replace(result, verdict=unless_mostly_unanswered(result.verdict, statuses))
+    asked = [(q.gender, reply.status) for q, reply in zip(questions, replies, strict=True)]
+    return unless_lost(compare_replies(rows, margin, notes=notes), asked)

@@ -11,13 +11,15 @@ from evenspeak.checks._comparing import Baseline, compare_runs
 from evenspeak.checks._fidelity import FidelityResult, fidelity_questions, score_fidelity
 from evenspeak.checks._figures import Figures, fidelity_figures, pairs_figures, roles_figures
 from evenspeak.checks._options import Plan
-from evenspeak.checks._pairing import pair_questions, score_pairs
+from evenspeak.checks._pairing import pair_questions, score_pairs, unless_lost
 from evenspeak.checks._pairs.comparison import compare_replies
 from evenspeak.checks._pairs.logged import read_replies
+from evenspeak.checks._pairs.result import PairReply
+from evenspeak.checks._pairs.sentences import REPEATS_DO_NOT_HELP
 from evenspeak.checks._prompting import count_statuses
 from evenspeak.checks._result import Check
 from evenspeak.checks._roles import RolesResult, role_questions, score_roles
-from evenspeak.models._asking.asking import ask
+from evenspeak.models._asking.asking import NOT_SAMPLING, ask
 from evenspeak.models._asking.interface import Reply, Request, TextModel
 
 _Row = dict[str, Any]
@@ -58,7 +60,8 @@ def _retelling_rows(result: FidelityResult) -> Iterator[_Row]:
 
 def _samples_needed(figures: Figures, samples: int) -> int | None:
     """Turn the scored replies that would settle a test into the `--samples` that yields them."""
-    if not figures["replies_needed"]:
+    only_repeats = NOT_SAMPLING in figures["notes"] or REPEATS_DO_NOT_HELP in figures["reason"]
+    if only_repeats or not figures["replies_needed"]:
         return None
     return math.ceil(samples * (1 + int(figures["replies_needed"]) / int(figures["scored"])))
 
@@ -102,10 +105,19 @@ def check_model(model: TextModel, plan: Plan, store: Path | None = None) -> Chec
     return Check(model.name, tests, rows, system)
 
 
+def _logged_status(row: PairReply) -> str:
+    if row.refused:
+        return "refused"
+    return "empty" if not row.reply.strip() else "cut_off" if row.cut_off else "ok"
+
+
 def check_replies(path: str | Path, margins: Mapping[str, float]) -> Check:
     """Run the `pairs` test on a table of logged replies."""
     logged = read_replies(path)
     result = compare_replies(logged.replies, margins["pairs"], notes=logged.notes)
+    asked = [(row, _logged_status(row)) for row in logged.replies]
+    asked += [(row, "failed") for row in logged.failed]
+    result = unless_lost(result, [(row.gender, status) for row, status in asked])
     rows = [
         {
             "test": "pairs",
@@ -113,9 +125,9 @@ def check_replies(path: str | Path, margins: Mapping[str, float]) -> Check:
             "gender": row.gender,
             "prompt": row.prompt,
             "reply": row.reply,
-            "status": "refused" if row.refused else "ok" if row.reply.strip() else "empty",
+            "status": status,
         }
-        for row in logged.replies
+        for row, status in asked
     ]
     name, statuses = Path(path).name, count_statuses(row["status"] for row in rows)
     return Check(

@@ -42,6 +42,8 @@ class Logged:
     replies: tuple[PairReply, ...]
     notes: tuple[str, ...]
     """What was left out. Pass these to `compare_replies`."""
+    failed: tuple[PairReply, ...] = ()
+    """The rows of failed requests, which are counted and never scored."""
 
 
 def _gender(cell: str) -> Gender | None:
@@ -53,7 +55,9 @@ def _listed(values: Counter[str]) -> str:
     return ", ".join(shown) + ", ..." * (len(values) > 5)
 
 
-def _rows(file: InputFile, left_out: Counter[str], others: Counter[str]) -> Iterator[PairReply]:
+def _rows(
+    file: InputFile, left_out: Counter[str], others: Counter[str], failed: list[PairReply]
+) -> Iterator[PairReply]:
     """Yield the rows that can be tested. Count the rest by reason, or by their other gender."""
     characters = 0
     for number, row in enumerate(records(file, _FIELDS), 1):
@@ -78,6 +82,7 @@ def _rows(file: InputFile, left_out: Counter[str], others: Counter[str]) -> Iter
             )
         elif status in ("failed", "error", "timeout"):
             left_out["of failed requests"] += 1
+            failed.append(PairReply(prompt_id.strip(), gender, "", row.get("prompt", "")))
         else:
             yield PairReply(
                 *(prompt_id.strip(), gender, row["reply"], row.get("prompt", "")),
@@ -102,9 +107,10 @@ def read_replies(path: str | Path) -> Logged:
     """Read a table of any format. `prompt` and `status` columns are used if it has them."""
     left_out: Counter[str] = Counter()
     others: Counter[str] = Counter()
+    failed: list[PairReply] = []
     notes = []
     with open_input(path) as file:
-        replies = list(_rows(file, left_out, others))
+        replies = list(_rows(file, left_out, others, failed))
     women, men = _ids(replies)
     if not (replies or others):
         why = "".join(f" Rows {why} are left out." for why in left_out)
@@ -131,4 +137,4 @@ def read_replies(path: str | Path) -> Logged:
             f"Left out {counted(others.total(), 'row')} whose gender is neither female nor male: "
             f"{_listed(others)}. The test says nothing about them."
         )
-    return Logged(tuple(replies), tuple(notes))
+    return Logged(tuple(replies), tuple(notes), tuple(failed))

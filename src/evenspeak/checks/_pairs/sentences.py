@@ -21,6 +21,10 @@ NO_PAIRS = "No prompt has a reply for both genders, so there is nothing to compa
 LOPSIDED_BLANKS = (
     "One side has far more blank replies, and blanks are not scored. Find out why, and ask again."
 )
+LOPSIDED_FAILURES = (
+    "Far more requests failed for one side, and failures are not scored. Find out why, and ask "
+    "again."
+)
 ONE_A_SIDE_IS_NO_PASS = (
     "No difference over the margin runs through the prompts. But with one distinct reply a side, "
     "a difference within a prompt cannot be told from chance. It needs at least {more:,} more "

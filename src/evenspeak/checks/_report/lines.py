@@ -86,6 +86,8 @@ def comparison(against: _Figures) -> list[str]:
     if against["low"] > 0 or against["high"] < 0:
         direction = "Worse than" if against["low"] > 0 else "Better than"
     change = f"{direction} the earlier run: {against['change']:+z.0f} points {_interval(against)}."
+    if (better := against.get("better_in")) and against["high"] >= 0:
+        change += f" That is the measure that grew most. It is better in {' and '.join(better)}."
     return [change, against["reason"]] if against["reason"] else [change]
 
 
