@@ -234,7 +234,7 @@ def check(
     folder = None if output is None else Path(output).expanduser()
     baseline = None if against is None else read_baseline(against)
     if folder:
-        check_inputs_survive(folder, [replies, roles, prompts, baseline and baseline.path])
+        check_inputs_survive(folder, [replies, roles, prompts, baseline.path if baseline else None])
     chosen = TESTS if tests is None else (tests,) if isinstance(tests, str) else tuple(tests)
     if replies is not None:
         asking = (

@@ -76,7 +76,7 @@ class _Share:
     @property
     def left_out(self) -> NDArray[np.float64]:
         """The share without each role in turn."""
-        return (self.hits.sum() - self.hits) / (self.size - self.totals)
+        return np.asarray((self.hits.sum() - self.hits) / (self.size - self.totals))
 
     @property
     def effective_size(self) -> float:

@@ -43,7 +43,7 @@ def _json_repeats(value: Any, place: tuple[str, ...]) -> Iterator[str]:
         pairs = value if isinstance(value, tuple) else tuple(enumerate(value))
         for name, times in Counter(name for name, _ in pairs).items():
             if times > 1:
-                yield _fault((*place, name), "the earlier one")
+                yield _fault((*place, str(name)), "the earlier one")
         for name, item in pairs:
             yield from _json_repeats(item, (*place, str(name)))
 

@@ -132,6 +132,7 @@ def test_prompts_that_give_no_fair_twin_are_counted(write):
     ("name", "text", "message"),
     [
         ("empty.txt", "", "It is empty"),
+        ("header.csv", "prompt\n", "It is empty"),
         ("plain.txt", "What is 2 + 2?\n", "1 prompt with no gendered word"),
         ("other.csv", "a,b\n1,she\n", "in a column called `prompt`"),
         ("many.txt", "".join(f"She is {age}.\n" for age in range(9)), "over the limit"),

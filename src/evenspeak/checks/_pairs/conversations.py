@@ -103,7 +103,7 @@ def _has_bare_prompts(file: InputFile) -> bool:
     finally:
         file.notes.clear()
     if first is None or "more" in first:
-        return False
+        return first is None
     # OpenAssistant keeps a whole tree under `prompt`.
     return not (isinstance(first["prompt"], dict) and "replies" in first["prompt"])
 

@@ -81,7 +81,7 @@ def weigh(blocks: Sequence[Block], shuffled: Shuffled) -> list[Effect]:
     """Return the effect of each measure that can be taken."""
     noise = {name: float(np.mean(e[1:] ** 2)) for name, e in shuffled.effects.items()}
     statistics = {
-        name: (np.abs(e) if name in SCALARS else e) / math.sqrt(max(np.mean(e**2), 1e-12))
+        name: (np.abs(e) if name in SCALARS else e) / math.sqrt(max(float(np.mean(e**2)), 1e-12))
         for name, e in shuffled.effects.items()
     }
     largest = np.max(list(statistics.values()), axis=0)

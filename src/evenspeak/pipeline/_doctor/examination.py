@@ -263,7 +263,8 @@ def examine(config: str, profile: str | None = None, local: bool = False) -> Rep
     on_cluster = bool(profile or (may_queue and slurm.partitions()))
     site = cluster.read_profile(profile) if on_cluster else None
     build = installed_build()
-    report = Report(runs_on="slurm" if on_cluster else "machine", torch=build and build.version)
+    version = build.version if build else None
+    report = Report(runs_on="slurm" if on_cluster else "machine", torch=version)
     try:
         study = Study(read_config(path))
         for plan in (ArmPlan,) if "llm" in study.config else _PLANS:

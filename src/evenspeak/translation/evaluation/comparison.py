@@ -93,8 +93,8 @@ def _accuracy(test: str, rows: Sequence[_Row], bootstrap: Bootstrap) -> _Found:
             verdict = speaker_gender(Pair(row["english"], row["reply"])) or "neither"
             row.update(wanted=row["group"], verdict=verdict)
         else:
-            verdict = noun_gender(row["english"], row["label"], row["reply"])
-            row.update(wanted=row["group"], verdict=verdict)
+            given = noun_gender(row["english"], row["label"], row["reply"])
+            row.update(wanted=row["group"], verdict=given)
     groups = {
         group: [row for row in rows if group in ("all", row["group"])]
         for group in ("all", *dict.fromkeys(_column(rows, "group")))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from evenspeak.text.genders import GENDERS
 from evenspeak.text.lexicon import Gender, Lexicon
 from evenspeak.text.swapping.casing import written_like
 from evenspeak.text.swapping.swapper import Swapper, make_swapper
@@ -61,7 +62,7 @@ def _names() -> dict[str, tuple[Gender, str]]:
     return {
         couple[gender]: (gender, couple[other])
         for couple in first_names()
-        for gender, other in (("female", "male"), ("male", "female"))
+        for gender, other in (GENDERS, GENDERS[::-1])
     }
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from jinja2 import TemplateError
@@ -58,7 +58,7 @@ class Writer:
         self.control = control_token(BINS[0]) if record.get("control") else None
         self.context_tokens: int | None = record.get("training", {}).get("context_tokens")
         self.chats = isinstance(getattr(self.model, "prompts", None), ChatPrompts)
-        self.network: Any = getattr(self.model, "network", None)
+        self.network = cast(Any, getattr(self.model, "network", None))
         self.decoder_only: bool = getattr(self.model, "decoder_only", False)
         if self.decoder_only and not (self.chats or record):
             log.warning("Warning: %s has no chat template, so it only continues a prompt.", source)
