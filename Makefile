@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts
 # On every core, where pip would use one. Some packages ship sample files that do not compile.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib >/dev/null 2>&1 || true
 
-.PHONY: demo demo-llm install test test-slurm test-install test-hub lint bench
+.PHONY: demo demo-llm install test test-slow test-slurm test-install test-hub lint bench
 
 demo: .venv/.installed
 	$(BIN)/snakemake --configfile config/demo.yaml --cores 2 --quiet rules --no-hooks
@@ -23,6 +23,9 @@ install: .venv/.installed
 
 test: .venv/.dev-installed
 	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
+
+test-slow: .venv/.dev-installed
+	$(BIN)/pytest -q -m slow
 
 # Needs root, and Debian's slurm-wlm and munge.
 test-slurm: .venv/.dev-installed

@@ -3,9 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "engine.py"
 
 
+@pytest.mark.slow
 def test_the_benchmark_rates_all_four_contenders_on_the_same_work(tmp_path):
     options = ["--tiny", "--updates", "1", "--rounds", "1", "--replies", "6", "--threads", "1"]
     subprocess.run([sys.executable, SCRIPT, *options], cwd=tmp_path, check=True)

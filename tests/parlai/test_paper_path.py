@@ -113,6 +113,24 @@ def test_the_parlai_engine_writes_the_same_outputs(study, files):
     assert min(after) < after[0] / 2
 
 
+@pytest.mark.slow
+def test_the_smoke_test_runs_on_a_sample_and_leaves_the_study_alone(files, tmp_path):
+    with serving(files) as server:
+        paper_config(tmp_path, server.url, files, smoke={"dialogues": 60, "updates": 3})
+        printed = snakemake(tmp_path, "smoke").stdout
+    assert [path.name for path in (tmp_path / "results/paper").iterdir()] == ["logs"]
+    results = tmp_path / "results/paper-smoke"
+    assert (results / "report.html").is_file()
+    assert max(read_table(results / "models/all/seed0/history.parquet")["update"].to_pylist()) == 3
+    splits = (read_table(results / f"data/all/{s}.parquet") for s in ("train", "valid", "test"))
+    rows = [row for table in splits for row in table.to_pylist() if row["origin"] == "original"]
+    assert len({row["dialogue_id"] for row in rows}) == 60
+    # The sizes are those of the whole files, not of the sample.
+    summary = printed[printed.rindex("rule smoke:") :]
+    assert re.search(r"dialogues +80 +10,038 +DIFFERS", summary)
+    assert "Perplexity before" in summary
+
+
 def test_a_file_in_place_survives_even_a_forced_run(files, tmp_path):
     mine = tmp_path / "resources/downloads" / NAMES["genderation"]
     mine.parent.mkdir(parents=True)
