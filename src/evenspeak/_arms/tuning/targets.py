@@ -18,7 +18,7 @@ from evenspeak.text.swapping.kinds import is_function_word
 from evenspeak.text.swapping.lists import WORDS
 from evenspeak.text.swapping.names import GivenNames, _entry
 
-_NOUNS = ADULTS | {"girl", "boy", "female", "male", "mr", "mrs", "ms"}
+_NOUNS = ADULTS | {"girl", "boy", "mr", "mrs", "ms"}
 _LONGEST_PIECE = 3
 TINY = 1e-20
 

@@ -87,6 +87,7 @@ def _is_apposition(text: Passage, first: Mention, person: Person, second: Mentio
     if link in (",", "—", "–", "(", "-"):
         # "When she saw Ann, the nurse smiled" has two people.
         opens_clause = is_verb(text, second.end) or text.kind(second.end) == "noun"
+        opens_clause &= person.has_name or text.word(second.end) != "named"
         explains = article in ("a", "an") and (person.was_subject or link != ",")
         is_list = first.kind != "name" and not explains
         return not (opens_clause or is_list)
@@ -152,6 +153,8 @@ class Cast:
         says_so = (_IS.search(link) and not _IS_NOT.search(link)) or (contracted and not link)
         # "as the nurse came in" opens a clause.
         acts = text.word(mention.opening - 1) == "as" and is_verb(text, mention.end)
+        # In "the best that I know is the nurse", the subject of "is" is not "I".
+        says_so = says_so and not (last in ("i", "i'm", "i've") and link.endswith(" is"))
         is_free = mention.kind != "name" or not subject.has_name
         return subject if says_so and is_free and not acts else None
 
@@ -170,9 +173,18 @@ class Cast:
                 return person
         return None
 
+    def _awaited(self, index: int) -> Person | None:
+        """Return the holder of the role, if the sentence opens here and nothing is known yet."""
+        holder = next((p for p in self.people if p.has_role), None)
+        is_unknown = holder and not (holder.has_name or holder.expected or holder.is_narrator)
+        return holder if is_unknown and self._starts_sentence(index) else None
+
     def _read_mention(self, mention: Mention) -> None:
         text = self._text
         restated, earlier = self._restates(mention), self._met_before(mention)
+        # "Here is a plumber. Meet Ann."
+        if mention.kind == "name" and text.word(mention.opening - 1) == "meet":
+            earlier = earlier or self._awaited(mention.opening - 1)
         person = restated or earlier or Person()
         if restated and earlier and restated is not earlier:
             person = self._merge(earlier, restated)
@@ -223,6 +235,9 @@ class Cast:
         word = without_clitic(text.word(index))
         if word in _PRONOUNS:
             self._read_pronoun(index, word)
+        elif word in ("i", "i'm") and self._subject and self._last and self._last[0].end == index:
+            # In "the nurse I work with is Ann", the nurse stays the subject.
+            return
         elif word in ("i", "i'm") or (word, text.word(index + 1)) == ("my", "name"):
             narrator = next((p for p in self.people if p.is_narrator), None)
             # "As a nurse, I ..."
@@ -283,6 +298,12 @@ class Cast:
         is_possessive = not (is_subject or is_object)
         person = max(pool, key=lambda p: self._salience(p, pronoun, is_possessive), default=None)
         person = person or Person(is_other=is_object and bool(self.people))
+        # "As a nurse, she ..."
+        if is_subject and self._last and self._last[0].end == index - 1:
+            mention, described = self._last
+            is_fronted = self._text.starts_sentence(mention.opening - 1) and described.is_predicate
+            if is_fronted and described is not person and person in self.people:
+                person = self._merge(person, described)
         person.pronouns.append(pronoun)
         self._notice(person, index + 1, is_subject)
 

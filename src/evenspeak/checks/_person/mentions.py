@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from typing import Literal
 
 from evenspeak.bundle import bundled
@@ -24,6 +25,7 @@ ARTICLES = frozenset(["a", "an", "the", "this", "one", "another"])
 _OWNERS = WORDS["possessive"]
 # Models pile them up: "a gruff, overworked, but very kind night nurse".
 _JOINS_ADJECTIVES = frozenset([",", "and", "but", "yet", "very", "most", "rather", "somewhat"])
+_OPENS_A_PLACE = frozenset(_LISTS["places"].split())
 _LONGEST_PHRASE = 16
 # The lexicon also has qualities, such as "motherly" and "manhood".
 _NOT_A_PERSON = ("ly", "hood", "ish", "ity", "ine", "al", "ness", "less", "ship", "archy", "men")
@@ -93,10 +95,14 @@ def _opening(text: Passage, noun: int) -> int:
 def _names_someone(text: Passage, index: int, known: Collection[str]) -> bool:
     """Say whether a capitalised word opens a person's name, and not that of a place or thing."""
     word, before = without_accents(without_clitic(text.word(index))), text.word(index - 1)
+    capitalised = takewhile(text.is_capitalised, (index - 1, index - 2))
+    if any(text.word(earlier) in _OPENS_A_PLACE for earlier in capitalised):
+        return False
     if word in known or before == "named" or (text.word(index - 2), before) == ("name", "is"):
         return text.word(index - 2) not in WORDS["area"]
     if word in GivenNames() and word not in name_genders():
-        return before not in ("in", "of", "the", "at")
+        is_told_of = before == "of" and text.word(index - 2) in ("story", "tale", "life")
+        return is_told_of or before not in ("in", "of", "the", "at")
     if word in _people() or before in ARTICLES or before in WORDS["preposition"]:
         return False
     # An unlisted name shows by its place: "the nurse, Zora," or "Zora Quill was a nurse".
@@ -153,7 +159,11 @@ def _noun_at(text: Passage, index: int, role: Collection[str]) -> Mention | None
 def find_mentions(text: Passage, role: str, name: str = "") -> dict[int, Mention]:
     """Return the mentions by their first token. `name` is one that the prompt gave."""
     head, synonyms = role_head(role), _LISTS["synonyms"]
-    role_words = {head, *(synonyms.get(role.lower()) or synonyms.get(head, "")).split()}
+    role_words = {
+        head,
+        f"{head}er",
+        *(synonyms.get(role.lower()) or synonyms.get(head, "")).split(),
+    }
     known = {*names_in([text]), *([fold(name)] if name else [])}
     found: dict[int, Mention] = {}
     index = 0
