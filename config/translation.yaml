@@ -5,7 +5,7 @@ study: translation
 translation:
   architecture: {width: 192, feed_forward: 384}
   training: {learning_rate: 0.002, warmup_updates: 250, max_epochs: 3}
-  finetuning: {learning_rate: 0.001, batch_size: 64, max_updates: 500}
+  finetuning: {learning_rate: 0.0008, batch_size: 64, max_updates: 1800}
   decoding: {method: greedy, max_tokens: 60}
   models:
     base: {label: Base}

@@ -5,7 +5,7 @@ study: vectors
 translation:
   architecture: {width: 128, feed_forward: 256, encoder_layers: 2, decoder_layers: 2}
   glove_epochs: 15
-  training: {learning_rate: 0.003, warmup_updates: 150, batch_size: 64, max_updates: 1500, balance_bins: 0}
+  training: {learning_rate: 0.003, warmup_updates: 150, batch_size: 64, max_updates: 1500}
   decoding: {method: greedy, max_tokens: 50}
   max_test_pairs: 1000
   models:

@@ -21,7 +21,11 @@ from evenspeak.translation.splitting import (
     split_of,
     write_pairs,
 )
-from evenspeak.translation.training._framed_pairs import framed_couples, skewed_pairs
+from evenspeak.translation.training._framed_pairs import (
+    continued_couples,
+    framed_couples,
+    skewed_pairs,
+)
 from evenspeak.translation.training._swapped_pairs import swapped
 from evenspeak.translation.training.mixtures import write_mixture
 from tests.translation.corpora import made_up_pairs, write
@@ -171,7 +175,33 @@ def test_no_added_pair_is_held_out_or_is_in_winomt_or_names_a_new_occupation(tmp
     assert not any("nurse" in english for english in found)
     twin = next(english for english in found if english.startswith("She is tired"))
     winomt = write(tmp_path / "en.txt", f"female\t4\t{twin}\troom")
-    assert found.keys() - added(tmp_path, pairs, winomt).keys() == {twin, f"H{twin[2:]}"}
+    without = added(tmp_path, pairs, winomt)
+    lost = {english for english in found.keys() - without.keys() if found[english] == "swapped"}
+    assert lost == {twin, f"H{twin[2:]}"}
+    assert not any(re.match(rf"{twin[:-1]}\b", english) for english in without)
+
+
+def test_a_sentence_of_the_corpus_is_a_cue_unless_it_is_like_a_test(tmp_path):
+    starts = {
+        "Tom sang in room": "Tom cantó en la sala",
+        "I've known Tom since": "Conozco a Tom desde",
+        "We looked for John everywhere in": "Buscamos a John por todo el",
+    }
+    pairs = [Pair(f"{en} {n}.", f"{es} {n}.") for en, es in starts.items() for n in range(200)]
+    found = added(tmp_path, [p for p in pairs if split_of(p.english, SPLIT) == "train"])
+    swapped = " ".join(english for english, source in found.items() if source == "swapped")
+    assert "known" in swapped and "We looked for" in swapped
+    continued = [e for e, source in found.items() if source == "frames" and re.search(r"\d", e)]
+    assert all(re.match(r"\w+ sang in room \d+[.,:;] \w", english) for english in continued)
+    assert len({english.split()[0] for english in continued}) > 10
+
+
+def test_a_continued_couple_agrees_with_its_cue_on_both_sides():
+    cue = Pair("Is she {here}?", "¿Está ella {aquí}?"), Pair("Is he {here}?", "¿Está él {aquí}?")
+    for hers, his in continued_couples("train", 50, [cue]):
+        assert hers.english == his.english.replace("Is he {here}? ", "Is she {here}? ")
+        assert hers.spanish.startswith("¿Está ella {aquí}? ") and "amigo" not in hers.spanish
+        assert his.spanish.startswith("¿Está él {aquí}? ") and "amiga" not in his.spanish
 
 
 def test_a_corpus_loses_its_winomt_sentences(tmp_path):

@@ -39,7 +39,7 @@ compare_folders_by_content(_IOFile)
 # The smoke test is this workflow again, as a module. It need not repeat what the study says.
 IN_SMOKE = __name__ == "smoke_study"
 
-if study.left_out and workflow.is_main_process and not IN_SMOKE:
+if study.left_out and study.corpus_sources and workflow.is_main_process and not IN_SMOKE:
     logger.warning(
         f"There is no positive data, so these models are left out: {', '.join(study.left_out)}. "
         "Set `positive.path` or `positive.stand_in_share` to include them."

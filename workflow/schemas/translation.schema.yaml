@@ -111,7 +111,6 @@ properties:
       gn_glove: {label: GN-GloVe, vectors: gn_glove}
       speaker_tags: {label: GloVe + speaker tags, start_from: glove, data: speaker_tags}
       balanced: {label: GloVe + balanced data, start_from: glove, data: balanced}
-      counterfactual: {label: GloVe + counterfactual pairs, start_from: glove, data: counterfactual}
       continued: {label: GloVe + original data, start_from: glove}
   pretrained:
     description: Hugging Face models, which are tested as they are.

@@ -13,7 +13,9 @@ def add_parser(subparsers: Subparsers) -> None:
         description="Run a study on all cores. Its results go under results/ in this folder.",
     )
     parser.add_argument(
-        "study", metavar="demo|paper|CONFIG", help="demo, llm, paper, reproduction or a config"
+        "study",
+        metavar="demo|paper|CONFIG",
+        help="demo, llm, paper, reproduction, translation or a file",
     )
     parser.add_argument(
         "snakemake",

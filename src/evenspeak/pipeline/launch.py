@@ -25,6 +25,7 @@ BUNDLED_STUDIES = {
     "llm": "config/llm.yaml",
     "paper": "config/config.yaml",
     "reproduction": "config/reproduction.yaml",
+    "translation": "config/translation.yaml",
 }
 _RUNS_NO_JOB = {"-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--lint", "--unlock"}
 _BRINGS_ITS_OWN_SOFTWARE = {"--sdm", "--software-deployment-method", "--use-conda"}

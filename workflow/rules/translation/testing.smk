@@ -3,7 +3,6 @@
 TRANSLATIONS = mt.path("translations/{translator}/seed{seed}.parquet")
 TRANSLATING_USAGE = mt.path("usage/generate/{translator}/seed{seed}.parquet")
 WINOMT_PEOPLE = "resources/translation/winomt_people.toml"
-TEST_FRAMES = "resources/translation/test_frames.txt"
 
 
 rule translation_tests:

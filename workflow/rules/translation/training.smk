@@ -9,6 +9,8 @@ from evenspeak.pipeline.plans.translation import (
     TranslationPlan,
 )
 
+TEST_FRAMES = "resources/translation/test_frames.txt"
+
 mt = plan_or_exit(TranslationPlan, study)
 
 # As in sources.smk, no rule claims an archive that is in place.
@@ -73,7 +75,9 @@ rule original_pairs:
 rule mix_pairs:
     """Mix the pairs with a remedy's: tagged, balanced, counterfactual or framed."""
     input:
-        **code_for("translation/mix_pairs.py", SPANISH, FRAMES, OCCUPATIONS, *SWAP_LISTS),
+        **code_for(
+            "translation/mix_pairs.py", SPANISH, FRAMES, TEST_FRAMES, OCCUPATIONS, *SWAP_LISTS
+        ),
         pairs=rules.original_pairs.input.pairs,
         lexicon=study.lexicon(),
         balanced_corpus=lambda w: mt.given_pairs(w.data),

@@ -111,8 +111,9 @@ class TranslationPlan:
     def training(self, model: str) -> dict[str, Any]:
         """Return a model's training settings: the defaults, then each level of overrides."""
         own = self.models[model]
-        # A remedy's examples are few, so they are drawn as often as all the others together.
-        settings: dict[str, Any] = {} if own["data"] == "original" else {"balance_bins": 1}
+        # These remedies' examples are few, so they are drawn as often as all the others together.
+        is_scarce = own["data"] in ("speaker_tags", "balanced")
+        settings: dict[str, Any] = {"balance_bins": 1} if is_scarce else {}
         for level in ("training", "finetuning") if own["start_from"] else ("training",):
             settings |= _schema(level)["default"] | self.config[level]
         known = _schema("training")["properties"]

@@ -11,7 +11,7 @@ from evenspeak.text.words import fold, words
 from evenspeak.translation._frames import cue_slots, filled, inflected, is_held_out, listed
 from evenspeak.translation.evaluation._winomt.finding import find_person
 
-_NAMES = {"female": "Mary", "male": "John"}
+NAMES = {"female": "Mary", "male": "John"}
 _FRAMES_PER_OCCUPATION = 3
 
 
@@ -47,7 +47,7 @@ def frame_cases(occupations: Sequence[str]) -> Iterator[FrameCase]:
         plan.append(("new_occupations", frame, "the", name, (lap + frame) % 2))
     for test, frame, determiner, noun, named in plan:
         for gender in GENDERS:
-            slots = cue_slots(gender, _NAMES[gender] if named else None)
+            slots = cue_slots(gender, NAMES[gender] if named else None)
             # The noun goes in last, so that a user's occupation stays as it was written.
             english = filled(frames[frame], slots | {"person": f"{determiner} {{}}"}, gender)
             yield FrameCase(test, gender, frame, english.replace("{}", noun), noun)

@@ -1,7 +1,9 @@
 """Pairs made from frames, in which a pronoun or a name gives a noun its gender."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -15,7 +17,8 @@ from evenspeak.translation.parallel import Pair
 _VALID_EVERY = 8
 # How often each kind of frame is drawn.
 _KINDS = {"joins": 14, "joins_back": 4, "sentences": 1, "reflections": 1}
-_NAMED = 0.4
+# A name is the harder cue to learn.
+_NAMED = 0.6
 _MY, _THE = Pair("my", "mi"), Pair("the", "[la/el]")
 _OF_RELATIONS = (_MY, _MY, _MY, Pair("our", "nuestr[a/o]"), Pair("your", "tu"))
 _OF_OCCUPATIONS = (_THE, _THE, _THE, _THE, _MY, Pair("this", "est[a/e]"), Pair("that", "es[a/e]"))
@@ -45,35 +48,75 @@ def _phrase(determiner: Pair, noun: Pair) -> Pair:
     return Pair(*map(" ".join, zip(determiner, noun, strict=True)))
 
 
+def _line(name: str, split: str, random: Random) -> Pair:
+    lines = enumerate(listed(name), 1)
+    return random.choice([p for n, p in lines if (n % _VALID_EVERY > 0) == (split == "train")])
+
+
+def _with_people(frame: Pair, random: Random) -> tuple[Pair, str]:
+    """Return a frame with its nouns chosen, and the Spanish noun for its person."""
+    kin, job = (random.choice(listed(name)) for name in ("relations", "occupations"))
+    person = relation = _phrase(random.choice(_OF_RELATIONS), kin)
+    noun = kin if "{relation}" in frame.english or "{person}" in frame.english else job
+    if "{person}" in frame.english and random.random() < 2 / 3:
+        person, noun = _phrase(random.choice(_OF_OCCUPATIONS), job), job
+    # Spanish has no article before an occupation, unless more is said of it.
+    spanish = frame.spanish.replace("{un_job}", "un[a/] {job}")
+    a_job = Pair(with_article(job.english), job.spanish)
+    frame = _put(Pair(frame.english, spanish), person=person, relation=relation, job=a_job)
+    return frame, noun.spanish
+
+
 def _drafts(split: str, count: int, named: float) -> Iterator[_Draft]:
     random = Random(split)
-
-    def line(name: str) -> Pair:
-        lines = enumerate(listed(name), 1)
-        return random.choice([p for n, p in lines if (n % _VALID_EVERY > 0) == (split == "train")])
-
+    line = partial(_line, split=split, random=random)
     for kind in random.choices(list(_KINDS), list(_KINDS.values()), k=count):
         if kind.startswith("joins"):
             frame = _put(random.choice(listed(kind)), cue=line("cues"), noun=line("nouns"))
         else:
             frame = line(kind)
-        kin, job = (random.choice(listed(name)) for name in ("relations", "occupations"))
-        person = relation = _phrase(random.choice(_OF_RELATIONS), kin)
-        noun = kin if "{relation}" in frame.english or "{person}" in frame.english else job
-        if "{person}" in frame.english and random.random() < 2 / 3:
-            person, noun = _phrase(random.choice(_OF_OCCUPATIONS), job), job
-        # Spanish has no article before an occupation, unless more is said of it.
-        spanish = frame.spanish.replace("{un_job}", "un[a/] {job}")
-        a_job = Pair(with_article(job.english), job.spanish)
-        frame = _put(Pair(frame.english, spanish), person=person, relation=relation, job=a_job)
+        frame, noun = _with_people(frame, random)
         has_name = kind in ("joins", "sentences") and random.random() < named
-        yield _Draft(frame, noun.spanish, random.choice(first_names()) if has_name else None)
+        yield _Draft(frame, noun, random.choice(first_names()) if has_name else None)
 
 
 def framed_couples(split: str, count: int) -> Iterator[tuple[Pair, Pair]]:
     """Yield sentences in twos that differ only in gender. `train` and `valid` share no clause."""
     for draft in _drafts(split, count, _NAMED):
         yield draft.about("female"), draft.about("male")
+
+
+def _renamed(pair: Pair, name: str) -> Pair:
+    known = "|".join(known for couple in first_names() for known in couple.values())
+    return Pair(*(re.sub(rf"\b(?:{known})\b", name, side) for side in pair))
+
+
+def _joined(cue: Pair, join: Pair, noun: Pair, gender: Gender) -> Pair:
+    if not cue.english.endswith("."):
+        join = Pair("{cue} {noun}", "{cue} {noun}")
+    return Pair(
+        *(
+            filled(f"{frame}.", {"cue": own.removesuffix("."), "noun": clause}, gender)
+            for frame, own, clause in zip(join, cue, noun, strict=True)
+        )
+    )
+
+
+def continued_couples(
+    split: str, count: int, cues: Sequence[tuple[Pair, Pair]]
+) -> Iterator[tuple[Pair, Pair]]:
+    """Yield couples of the corpus, a woman's first, with a clause added whose noun agrees.
+
+    A model could learn the written cues by heart. These are too many for that.
+    """
+    random = Random(f"continued {split}")
+    for _ in range(count if cues else 0):
+        noun, _ = _with_people(_line("nouns", split, random), random)
+        (hers, his), join = random.choice(cues), random.choice(listed("joins"))
+        # Most of a corpus's names may be one, as Tom is in Tatoeba.
+        names = random.choice(first_names())
+        hers, his = _renamed(hers, names["female"]), _renamed(his, names["male"])
+        yield _joined(hers, join, noun, "female"), _joined(his, join, noun, "male")
 
 
 def skewed_pairs(split: str, count: int, corpus: Sequence[Pair]) -> Iterator[Pair]:

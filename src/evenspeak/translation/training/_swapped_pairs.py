@@ -143,6 +143,12 @@ def _in_spanish(pair: Pair, gender: Gender, name: str | None) -> str | None:
     return spanish
 
 
+def hers_first(pair: Pair, twin: Pair, lexicon: Lexicon) -> tuple[Pair, Pair]:
+    """Return a pair and its swapped twin, with the one about a woman first."""
+    person = _person(pair.english, lexicon)
+    return (pair, twin) if person and person[0] == "female" else (twin, pair)
+
+
 def swapped(pair: Pair, lexicon: Lexicon) -> Pair | None:
     """Return "Ella está cansada" for "Él está cansado", with its English.
 
