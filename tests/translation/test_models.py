@@ -77,6 +77,9 @@ def test_systems_are_averaged_over_seeds_and_compared_in_pairs(tmp_path):
     assert found["a", "accuracy"] == (30, None)
     assert found["b", "accuracy"] == (80, 50)
     assert found["b", "neither"] == (20, -50)
+    # Two seeds that differ so much leave every share possible, and no more.
+    wide = next(r for r in scores if (r["model"], r["metric"]) == ("b", "accuracy"))
+    assert (wide["low"], wide["high"], wide["difference_high"]) == (0, 100, 100)
 
 
 @pytest.fixture(scope="module")

@@ -139,6 +139,11 @@ def _measure_run(path: Path, winomt: Sequence[Sentence], bootstrap: Bootstrap) -
         yield from _winomt(winomt, rows, bootstrap)
 
 
+def _within(estimate: Estimate, least: float, most: float) -> list[float | None]:
+    """Return the value and its bounds. From a few seeds, those could pass what is possible."""
+    return [None if n is None else min(max(n, least), most) for n in bounds(estimate)]
+
+
 def compare_systems(
     translations: Sequence[Path],
     against: Mapping[str, str | None],
@@ -157,12 +162,13 @@ def compare_systems(
             runs[path.parent.name, measure][path.stem] = estimate
     rows = []
     for (system, measure), own in runs.items():
-        numbers = list(bounds(over_seeds(list(own.values()), bootstrap)))
+        least = -100 if measure.group == "gap" or measure.metric.startswith("delta") else 0
+        numbers = _within(over_seeds(list(own.values()), bootstrap), least, 100)
         if other := runs.get((against[system] or "", measure)):
             # A seed that the other system lacks is paired with its first, as it is in training.
             first = next(iter(other.values()))
             differences = [ours - other.get(seed, first) for seed, ours in own.items()]
-            numbers += bounds(over_seeds(differences, bootstrap))
+            numbers += _within(over_seeds(differences, bootstrap), least - 100, 100 - least)
         row = {"model": system, "against": against[system] if other else None}
         rows.append(row | measure._asdict() | dict(zip(_NUMBERS, numbers, strict=False)))
     return pa.Table.from_pylist(rows, _SCORES)
