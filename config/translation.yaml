@@ -1,4 +1,4 @@
-# A small translator, and three counterfactual fine-tunes that teach it to follow a gender cue.
+# A small translator, and two rounds of counterfactual pairs that teach it to follow a gender cue.
 # Sized for a CPU. docs/translation.md gives its results.
 study: translation
 
@@ -13,4 +13,10 @@ translation:
       label: Base + counterfactual pairs
       start_from: base
       data: counterfactual
+      seeds: [0, 1, 2]
+    second_round:
+      label: The same, for a second round
+      start_from: counterfactual
+      data: counterfactual
+      balance_bins: 0.2
       seeds: [0, 1, 2]
