@@ -97,6 +97,18 @@ def test_the_loss_is_transformers_own_on_the_reply_alone(model, contexts):
     assert all(label[-1] == model.end_id for label in labels)
 
 
+@torch.no_grad()
+def test_a_long_turn_pads_no_short_one_and_the_losses_keep_their_order(model, contexts):
+    labels = model.encode_labels(["Oh", "The queen does. " * 40, "Good day."], 200)
+    examples = list(map(Example, contexts, labels))
+    alone = torch.cat([model([example]) for example in examples])
+    rows = []
+    with model.network.register_forward_pre_hook(lambda _, inputs: rows.append(len(inputs[0]))):
+        together = model(examples)
+    assert together.tolist() == pytest.approx(alone.tolist(), abs=1e-3)
+    assert rows == [1, 2]
+
+
 def test_batched_greedy_replies_equal_transformers_own(model, contexts):
     ours = generate_ids(model, contexts, DecodingSettings(max_tokens=6, precision="fp32"))
     for context, reply in zip(contexts, ours, strict=True):

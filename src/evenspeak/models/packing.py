@@ -11,6 +11,8 @@ from evenspeak.models.runtime._graphs import pinned
 
 _LONG = 48
 _SHORT_AT_ONCE = 32
+# On a CPU, one more call of a Hugging Face model costs about as much as this many tokens.
+_TOKENS_PER_CALL = 48
 
 
 class Packed:
@@ -75,3 +77,15 @@ def passes(examples: Sequence[Example], max_tokens: int) -> Iterator[list[int]]:
             filled, group = filled % share, []
     if group:
         yield group
+
+
+def _of_like_length(examples: Sequence[Example]) -> Iterator[list[int]]:
+    """Group examples, longest first, so that no group's padding costs more than another call."""
+    sizes = [len(example.context) + len(example.label) for example in examples]
+    group: list[int] = []
+    for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
+        if group and sum(sizes[group[0]] - sizes[i] for i in (*group, index)) > _TOKENS_PER_CALL:
+            yield group
+            group = []
+        group.append(index)
+    yield group

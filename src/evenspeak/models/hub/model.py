@@ -23,7 +23,7 @@ from evenspeak.models.hub._chats import fitted_chat
 from evenspeak.models.hub.loading import check_room, explain_loading
 from evenspeak.models.hub.prompts import ChatPrompts, HubCodec, PlainPrompts
 from evenspeak.models.language_model import Example, Ids, LanguageModel
-from evenspeak.models.packing import Packed
+from evenspeak.models.packing import Packed, _of_like_length
 from evenspeak.models.runtime.hardware import device_of
 
 _UNLIMITED = 10**6
@@ -98,6 +98,17 @@ class HubModel(LanguageModel):
             hook.remove()
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
+        if device_of(self).type != "cpu":
+            return self._padded_losses(examples)
+        # A CPU pays for padding as for text, and whole turns differ widely in length.
+        losses: dict[int, Tensor] = {}
+        for group in _of_like_length(examples):
+            alike = [examples[index] for index in group]
+            each = self._padded_losses(alike).split([len(example.label) for example in alike])
+            losses.update(zip(group, each, strict=True))
+        return torch.cat([losses[index] for index in range(len(examples))])
+
+    def _padded_losses(self, examples: Sequence[Example]) -> Tensor:
         device = device_of(self)
         labels = Packed([example.label for example in examples], device)
         if self.decoder_only:
