@@ -31,10 +31,10 @@ training:
   lora_rank: 16
   learning_rate: 0.0005
   schedule: linear
-  warmup_updates: 5
+  warmup_updates: 8
   batch_size: 8
   dropout: 0
-  max_updates: 30
+  max_updates: 80
   max_epochs: 1
   validate_every: 1
   max_valid_examples: 16
