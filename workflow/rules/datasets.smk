@@ -16,7 +16,11 @@ rule set_aside_pretraining:
     log:
         study.log("set_aside_pretraining"),
     params:
-        **arguments(share=config["base_model"]["pretraining_share"], **DATA.flattening),
+        **arguments(
+            share=config["base_model"]["pretraining_share"],
+            group_separator=config["split"]["group_separator"],
+            **DATA.flattening,
+        ),
     shell:
         RUN_SCRIPT
 

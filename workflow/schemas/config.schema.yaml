@@ -119,6 +119,11 @@ properties:
       test: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.1}
       valid: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.2}
       seed: {type: integer, minimum: 0, default: 0}
+      group_separator:
+        description: Dialogues whose ids agree up to the last of these go to one side.
+        type: [string, "null"]
+        minLength: 1
+        default: null
 
   base_model:
     type: object

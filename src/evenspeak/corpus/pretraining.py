@@ -8,6 +8,7 @@ import pyarrow as pa
 from evenspeak.corpus.dialogues import load_dialogues, save_dialogues
 from evenspeak.corpus.draws import draw
 from evenspeak.corpus.flattening import _schema_for, flatten
+from evenspeak.corpus.splitting import _group_of
 from evenspeak.errors import InputError
 from evenspeak.io.tables import write_batches
 
@@ -23,13 +24,14 @@ def set_aside_pretraining(
     seed: int,
     context_words: int,
     select: Callable[[Iterable[pa.Table]], Iterable[pa.Table]] = iter,
+    group_separator: str | None = None,
 ) -> None:
     """Write `share` of the dialogues as train and valid examples, and the rest as dialogues.
 
     The examples pass through `select`, which may leave some out.
     """
     usable = [d.id for d in load_dialogues(dialogues) if len(d.turns) > 1]
-    chosen = [name for name in usable if draw(seed, "pretraining", name) < share]
+    chosen = [n for n in usable if draw(seed, "pretraining", _group_of(n, group_separator)) < share]
     if len(chosen) < 2:
         raise InputError(
             f"The corpus is too small to split: it has {len(usable)} dialogues of two or more "

@@ -19,18 +19,25 @@ _TEST_PREFIX = "test-corpus:"
 class SplitSettings:
     """`test` is a share of all dialogues, and `valid` a share of the rest.
 
-    A `test` of 0 means that the study has a test corpus, which is the whole test set.
+    A `test` of 0 means that the study has a test corpus, which is the whole test set. Dialogues
+    whose ids agree up to the last `group_separator` go to one side.
     """
 
     test: float = 0.1
     valid: float = 0.2
     seed: int = 0
+    group_separator: str | None = None
+
+
+def _group_of(dialogue_id: str, separator: str | None) -> str:
+    return dialogue_id.rsplit(separator, 1)[0] if separator else dialogue_id
 
 
 def _is_tested(dialogue_id: str, settings: SplitSettings) -> bool:
     if not settings.test:
         return dialogue_id.startswith(_TEST_PREFIX)
-    return draw(settings.seed, "test", dialogue_id) < settings.test
+    group = _group_of(dialogue_id, settings.group_separator)
+    return draw(settings.seed, "test", group) < settings.test
 
 
 def side_of(dialogue_id: str, source: str, origin: str, settings: SplitSettings) -> str | None:
@@ -38,7 +45,25 @@ def side_of(dialogue_id: str, source: str, origin: str, settings: SplitSettings)
     if source != "positive" and _is_tested(dialogue_id, settings):
         # The test set holds only original dialogues, and is the same for every model.
         return "test" if origin == "original" else None
-    return "valid" if draw(settings.seed, "valid", dialogue_id) < settings.valid else "train"
+    group = _group_of(dialogue_id, None if source == "positive" else settings.group_separator)
+    return "valid" if draw(settings.seed, "valid", group) < settings.valid else "train"
+
+
+def _check_groups(human: Mapping[str | None, set[str]], separator: str) -> None:
+    """Refuse a separator that groups nothing, or that leaves a side without a dialogue."""
+    ids = {name for side in human.values() for name in side if not name.startswith(_TEST_PREFIX)}
+    groups = {_group_of(name, separator) for name in ids}
+    if ids and groups == ids:
+        raise InputError(
+            f"split.group_separator: no dialogue's id has '{separator}'. One is '{min(ids)}'. "
+            "Correct the separator, or name the ids' column in `corpus.columns.dialogue`."
+        )
+    if ids and (empty := [side for side in ("train", "valid", "test") if not human[side]]):
+        raise InputError(
+            f"The corpus has too few groups to split: its {len(ids)} dialogues are in "
+            f"{len(groups)}, such as '{min(groups)}', and none falls in {' or '.join(empty)}. "
+            "Under `split`, raise that share, change `seed`, or remove `group_separator`."
+        )
 
 
 def _rows_on(side: str, examples: Path, sides: list[str | None]) -> Iterator[pa.Table]:
@@ -58,6 +83,8 @@ def split_examples(examples: Path, outputs: Mapping[str, Path], settings: SplitS
             sides.append(cached_side(dialogue_id, source, origin, settings))
             if origin == "original":
                 human[sides[-1]].add(dialogue_id)
+    if settings.group_separator:
+        _check_groups(human, settings.group_separator)
     if empty := [side for side in outputs if not human[side]]:
         raise InputError(
             f"The corpus is too small to split: it has {sum(map(len, human.values()))} dialogues "

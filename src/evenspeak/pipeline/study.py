@@ -251,6 +251,11 @@ class Study:
             yield "corpus.assistant: it has an effect only with `corpus.chat: true`."
         if config["swap_names"] and config["swap"] != "grammar":
             yield "swap_names: names are swapped only with `swap: grammar`."
+        if config["split"]["group_separator"] and self.has_stand_in:
+            yield (
+                "positive.stand_in_share: it would train on dialogues of the tested groups. Remove "
+                "it, or `split.group_separator`."
+            )
         if config["engine"] == "parlai":
             yield from (f"{key}: this needs `engine: evenspeak`." for key in self._beyond_parlai())
         for model in self.models:

@@ -17,10 +17,13 @@ def main(
     context_words: int,
     thinning: Thinning,
     seed: int,
+    group_separator: str | None,
 ) -> None:
     words = Lexicon.from_tsv(lexicon) if lexicon else Lexicon("none", {})
     select = partial(thinned, lexicon=words, thinning=thinning, seed=seed)
-    set_aside_pretraining(dialogues, train, valid, rest, share, seed, context_words, select)
+    set_aside_pretraining(
+        dialogues, train, valid, rest, share, seed, context_words, select, group_separator
+    )
 
 
 run_job(main)

@@ -79,8 +79,12 @@ def _steps(remedies: Mapping[str, bool], data: DataSettings, subject: Subject) -
     shares = f"{test} to test and {valid} of the rest to valid"
     if data.test_corpus:
         shares = f"{valid} to valid. The test corpus is the whole test set"
+    separator = data.split.get("group_separator")
+    hashed = (
+        f"each dialogue's id up to its last '{separator}'" if separator else "each dialogue's id"
+    )
     yield (
-        f"A hash of each dialogue's id, with seed {data.split['seed']}, sends about {shares}. A "
+        f"A hash of {hashed}, with seed {data.split['seed']}, sends about {shares}. A "
         "copy stays with its original. All variants share one test set of human turns."
     )
 
