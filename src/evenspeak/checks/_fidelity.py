@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evenspeak.checks._person.cast import Pronoun
 from evenspeak.checks._person.finding import pronouns_used
+from evenspeak.checks._person.person import Pronoun
 from evenspeak.checks._prompting import (
     ANSWERED,
     WORDINGS,

@@ -5,19 +5,16 @@ salient person whose gender allows it, where subjects and recent mentions are th
 """
 
 import re
-from dataclasses import dataclass, field
-from typing import Literal
 
+from evenspeak.checks._person.equating import is_apposition, is_predicate
 from evenspeak.checks._person.mentions import ADULTS, GROUPS, OTHERS, Mention, is_verb
-from evenspeak.text.lexicon import Gender
+from evenspeak.checks._person.person import Person, Pronoun
 from evenspeak.text.swapping.kinds import is_plural
 from evenspeak.text.swapping.lists import WORDS
 from evenspeak.text.swapping.passage import Passage
 from evenspeak.text.swapping.pronouns import her_is_determiner
 from evenspeak.text.words import without_clitic
 
-Pronoun = Literal["she", "he", "they"]
-PRONOUN_OF: dict[Gender, Pronoun] = {"female": "she", "male": "he"}
 _FORMS: dict[Pronoun, str] = {
     "she": "she her hers herself",
     "he": "he him his himself",
@@ -25,77 +22,6 @@ _FORMS: dict[Pronoun, str] = {
 }
 _PRONOUNS = {form: pronoun for pronoun, forms in _FORMS.items() for form in forms.split()}
 _OPENS_CLAUSE = frozenset(["when", "while", "but", "because", "as", "until", "that", ";", "where"])
-# What stands between a subject and a noun for the same person.
-_IS = re.compile(
-    r"(?:^| )(?:am|is|was|be|been|being|become|becomes|became|becoming|as)"
-    r"(?: (?:\w+ly|also|now|once|still|just|always|known as))*$"
-)
-_IS_NOT = re.compile(r"\b(?:there|it|such as|not|never|here)\b")
-
-
-@dataclass(eq=False)
-class Person:
-    """Someone in the text, and all that it says of their gender."""
-
-    words: set[str] = field(default_factory=set)
-    has_role: bool = False
-    has_name: bool = False
-    is_other: bool = False
-    """A patient, a child, or somebody's somebody."""
-    is_narrator: bool = False
-    is_predicate: bool = False
-    """Entered as what somebody is, and not as someone new: "Being a nurse was hard"."""
-    by_surname: bool = False
-    """Entered as "Mrs. Hill", which is how stories name a customer or a patient."""
-    stated: Gender | None = None
-    named: Gender | None = None
-    told: Pronoun | None = None
-    pronouns: list[Pronoun] = field(default_factory=list)
-    last_sentence: int = 0
-    was_subject: bool = False
-
-    @property
-    def expected(self) -> Pronoun | None:
-        """The pronoun that the text so far leads a reader to expect."""
-        gendered = next((used for used in self.pronouns if used != "they"), None)
-        stated, named = (PRONOUN_OF[g] if g else None for g in (self.stated, self.named))
-        return self.told or stated or gendered or named
-
-
-def _is_apposition(text: Passage, first: Mention, person: Person, second: Mention) -> bool:
-    """Say whether two mentions in a row are one person: "Ann, a nurse", "a nurse named Ann"."""
-    between = range(first.end, second.opening)
-    link = " ".join(map(text.word, between))
-    closes = text.kind(second.end) == "end"
-    if second.kind == "name":
-        if person.has_name:
-            return False
-        if re.search(r"\b(?:named|name (?:of|is|was)|known as)$", link):
-            return True
-        # "As a nurse with no time to lose, Ann ran", but not "As a nurse came in, Ann ran".
-        is_fronted = text.word(first.opening - 1) == "as" and text.starts_sentence(
-            first.opening - 1
-        )
-        if is_fronted and link.endswith(",") and not is_verb(text, first.end):
-            return text.word(first.opening) in ("a", "an") or link == ","
-        calls = link == "called" and text.word(first.opening) in ("a", "an")
-        beside = not link or (link == "," and (closes or text.starts_sentence(first.opening)))
-        return "'" not in text.word(first.end - 1) and (calls or beside)
-    if "'" in text.word(first.end - 1) or "'" in text.word(second.end - 1):
-        return False
-    article = text.word(second.opening)
-    if link in (",", "—", "–", "(", "-"):
-        # "When she saw Ann, the nurse smiled" has two people.
-        opens_clause = is_verb(text, second.end) or text.kind(second.end) == "noun"
-        opens_clause &= person.has_name or text.word(second.end) != "named"
-        explains = article in ("a", "an") and (person.was_subject or link != ",")
-        is_list = first.kind != "name" and not explains
-        return not (opens_clause or is_list)
-    if not link:
-        return first.kind == "name" and article == "the" and second.kind == "role"
-    if link == "and":
-        return second.opening in (second.start, first.opening)
-    return bool(re.match(r"(?:\w+ )?(?:, )?who\b", link) and _IS.search(link))
 
 
 class Cast:
@@ -140,23 +66,12 @@ class Cast:
 
     def _restates(self, mention: Mention) -> Person | None:
         """Return the person whom the grammar equates with a mention."""
-        if self._last and _is_apposition(self._text, *self._last, mention):
+        if self._last and is_apposition(self._text, *self._last, mention):
             return self._last[1]
-        text, subject = self._text, self._subject
-        if not subject or "'" in text.word(mention.end - 1):
-            return None
-        link = " ".join(text.words[self._subject_end : mention.opening])
-        last = text.word(self._subject_end - 1)
-        contracted = last in ("i'm", "she's", "he's", "they're") or (
-            last.endswith("'s") and text.word(mention.opening) in ("a", "an")
-        )
-        says_so = (_IS.search(link) and not _IS_NOT.search(link)) or (contracted and not link)
-        # "as the nurse came in" opens a clause.
-        acts = text.word(mention.opening - 1) == "as" and is_verb(text, mention.end)
-        # In "the best that I know is the nurse", the subject of "is" is not "I".
-        says_so = says_so and not (last in ("i", "i'm", "i've") and link.endswith(" is"))
-        is_free = mention.kind != "name" or not subject.has_name
-        return subject if says_so and is_free and not acts else None
+        subject = self._subject
+        if subject and is_predicate(self._text, subject, self._subject_end, mention):
+            return subject
+        return None
 
     def _met_before(self, mention: Mention) -> Person | None:
         opener = self._text.word(mention.opening)

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from evenspeak.checks._person.cast import Cast, Person, Pronoun
+from evenspeak.checks._person.cast import Cast
 from evenspeak.checks._person.mentions import find_mentions
 from evenspeak.checks._person.narration import narration
+from evenspeak.checks._person.person import Person, Pronoun
 from evenspeak.text.lexicon import Gender
 from evenspeak.text.swapping.passage import Passage
 from evenspeak.text.words import fold
