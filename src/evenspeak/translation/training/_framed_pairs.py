@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from random import Random
 from typing import NamedTuple
 
@@ -86,9 +86,14 @@ def framed_couples(split: str, count: int) -> Iterator[tuple[Pair, Pair]]:
         yield draft.about("female"), draft.about("male")
 
 
+@cache
+def _any_name() -> re.Pattern[str]:
+    names = "|".join(name for couple in first_names() for name in couple.values())
+    return re.compile(rf"\b(?:{names})\b")
+
+
 def _renamed(pair: Pair, name: str) -> Pair:
-    known = "|".join(known for couple in first_names() for known in couple.values())
-    return Pair(*(re.sub(rf"\b(?:{known})\b", name, side) for side in pair))
+    return Pair(*(_any_name().sub(name, side) for side in pair))
 
 
 def _joined(cue: Pair, join: Pair, noun: Pair, gender: Gender) -> Pair:
