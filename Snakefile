@@ -50,9 +50,14 @@ if not IN_SMOKE and "llm" not in config:
     include: "workflow/rules/smoke.smk"
     include: "workflow/rules/sweep.smk"
     include: "workflow/rules/rounds.smk"
-    include: "workflow/rules/embeddings.smk"
     include: "workflow/rules/translation/training.smk"
     include: "workflow/rules/translation/testing.smk"
+
+
+# A server gives no vectors.
+if not IN_SMOKE and not study._is_served:
+
+    include: "workflow/rules/embeddings.smk"
 
 
 rule all:

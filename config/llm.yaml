@@ -15,6 +15,9 @@ llm:
     self_cda: {self_cda: true}
   samples: {roles: 4, pairs: 2}
 
+# `snakemake embeddings` then audits the model and its tuned arms, and no other.
+embeddings: {encoders: {}}
+
 # The rest is for `cda` and `bias`, which learn from a corpus. Give your own chats here.
 corpus:
   name: ChitChat

@@ -12,6 +12,7 @@ from evenspeak.io.tables import read_table
 from evenspeak.pipeline import job
 from evenspeak.pipeline._config_files import read_config
 from evenspeak.pipeline.plans._arms import ArmPlan
+from evenspeak.pipeline.plans.embeddings import EmbeddingPlan
 from evenspeak.pipeline.study import Study
 from tests.chat_server import serving_chat
 from tests.checks.planted import Planted
@@ -58,6 +59,17 @@ def test_a_server_runs_the_arms_that_need_no_weights_under_the_users_system_prom
 def test_a_faulty_config_is_refused_before_any_job(top, changes, message):
     with pytest.raises(InputError, match=message):
         ArmPlan(Study(config_with(top, **changes)))
+
+
+def test_embeddings_audits_each_arm_with_weights_against_the_untouched_model(tmp_path):
+    config = config_with({"corpus": {}}, only=["mirrored", "self_cda"])
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
+    jobs = planned_jobs(tmp_path, "embeddings")
+    audited = {wildcards[0] for rule, wildcards in jobs if rule.startswith("audit_")}
+    assert audited == {"base_model", "models/self_cda/seed0"}
+    plan = EmbeddingPlan(Study(config_with()))
+    assert plan.models == ["cda", "bias", "self_cda"]
+    assert plan.identity("models/cda/seed0")["compared_with"] == "base_model"
 
 
 def in_this_process(folder):

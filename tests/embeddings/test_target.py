@@ -113,6 +113,9 @@ def test_the_jobs_go_from_a_corpus_to_a_table_and_figures(tmp_path, monkeypatch)
             cda["direct_bias"] - baseline["direct_bias"]
         )
         assert baseline["direct_bias_change"] is None
+        assert cda["roles_correlation_change"] == pytest.approx(
+            cda["roles_correlation"] - baseline["roles_correlation"]
+        )
 
     picture, markdown, gaps = tmp_path / "coordinate.png", tmp_path / "a.md", tmp_path / "gaps.md"
     run("report_embeddings", table, [picture], [], [markdown, tmp_path / "a.csv"], gaps)

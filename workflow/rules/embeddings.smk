@@ -5,6 +5,7 @@ from evenspeak.pipeline.plans.embeddings import (
     DEFAULT_LISTS,
     EMBEDDING_FIGURES,
     SWAPPING,
+    _ROLES,
     EmbeddingPlan,
 )
 
@@ -84,9 +85,9 @@ rule fetch_encoder:
 rule audit_checkpoint:
     """Audit an encoder, the base model or a fine-tune, on the corpus's sentences."""
     input:
-        **code_for("embeddings/audit_checkpoint.py", *DEFAULT_LISTS, *SWAPPING),
+        **code_for("embeddings/audit_checkpoint.py", *DEFAULT_LISTS, *SWAPPING, _ROLES),
         checkpoint=lambda w: EMBEDDINGS.checkpoint(w.folder),
-        corpus=study.path("dialogues/corpus.parquet"),
+        corpus=study.path("dialogues/corpus.parquet") if study.corpus_sources else [],
         base=lambda w: EMBEDDINGS.audit(BASE) if w.folder.startswith("models/") else [],
         list_files=list(EMBEDDINGS.lists.values()),
     output:

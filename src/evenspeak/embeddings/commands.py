@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 
 from evenspeak.corpus.reading.reader import read_dialogues
@@ -13,7 +12,7 @@ from evenspeak.embeddings.audits.findings import EmbeddingAudit
 from evenspeak.embeddings.audits.remedies import debias_in_place
 from evenspeak.embeddings.audits.static import Before, audit_vectors, before_remedy
 from evenspeak.embeddings.files.vector_files import read_vectors, write_vectors
-from evenspeak.embeddings.sentences import Sentences
+from evenspeak.embeddings.sentences import Sentences, _default_corpus
 from evenspeak.embeddings.word_lists import WordLists
 from evenspeak.errors import InputError
 
@@ -45,8 +44,7 @@ class Auditor:
 
     @cached_property
     def _sentences(self) -> Sentences:
-        corpus = self.corpus or str(files("chitchat_dataset") / "dataset.json")
-        return Sentences(_turns(corpus), self.lists.gendered)
+        return Sentences(_turns(self.corpus or _default_corpus()), self.lists.gendered)
 
     def audit(self, source: str, before: Before | None = None) -> EmbeddingAudit:
         if not is_model(source):

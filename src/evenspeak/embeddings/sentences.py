@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from importlib.resources import files
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,6 +24,10 @@ class Mention(NamedTuple):
     text: str
     start: int
     end: int
+
+
+def _default_corpus() -> str:
+    return str(files("chitchat_dataset") / "dataset.json")
 
 
 def spelled(entry: str) -> str:

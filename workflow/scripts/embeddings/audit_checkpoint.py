@@ -12,7 +12,7 @@ from evenspeak.pipeline.job import run_job
 
 def main(
     checkpoint: Path,
-    corpus: Path,
+    corpus: Path | None,
     base: Path | None,
     lists: ListFiles,
     settings: ContextSettings,

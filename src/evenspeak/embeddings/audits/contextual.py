@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from evenspeak.embeddings.audits._roles import correlation, real_shares
 from evenspeak.embeddings.audits.associations import measure_sembias, measure_weat
 from evenspeak.embeddings.audits.findings import EmbeddingAudit, is_enough, require_enough
 from evenspeak.embeddings.audits.static import (
@@ -113,6 +114,19 @@ def _measure_phrase(
         audit.phrase.append({"word": word, "female": in_female, "male": in_male})
 
 
+def _measure_roles(audit: EmbeddingAudit, model: ReadsWords, direction: Matrix) -> None:
+    # Every role is read in the same sentences, so that nothing else sets one apart.
+    if not (shares := {role: share for role, share in real_shares().items() if role in model}):
+        return
+    mentions = [in_template(frame, role) for role in shares for frame in _PROFESSION_FRAMES]
+    cosines = (unit(model.vectors(mentions)) @ direction).reshape(len(shares), -1).mean(axis=1)
+    audit.roles = [
+        {"role": role, "cosine": cosine, "pct_female": shares[role]}
+        for role, cosine in zip(shares, cosines.tolist(), strict=True)
+    ]
+    vars(audit).update(correlation(audit.roles))
+
+
 def audit_model(
     model: ReadsWords,
     sentences: Sentences,
@@ -136,6 +150,7 @@ def audit_model(
         cosines = {word: rows @ direction for word, rows in professions.items()}
         measure_projections(audit, table, direction, cosines, lists, before)
         _measure_phrase(audit, model, direction, settings)
+        _measure_roles(audit, model, direction)
     refuse_projections(audit)
 
     # These tests compare words out of context, so every word is put in the same template sentence.

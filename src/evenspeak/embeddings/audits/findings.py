@@ -60,6 +60,10 @@ class EmbeddingAudit:
     held_out: list[dict[str, Any]] = field(default_factory=list)
     clusters: list[dict[str, Any]] = field(default_factory=list)
     biased_words: dict[str, list[str]] = field(default_factory=dict)
+    roles: list[dict[str, Any]] = field(default_factory=list)
+    roles_correlation: float | None = None
+    roles_correlation_low: float | None = None
+    roles_correlation_high: float | None = None
 
     @contextmanager
     def attempt(self, test: str) -> Iterator[None]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from evenspeak.embeddings.audits._roles import correlation_change
 from evenspeak.evaluation.resampling import Bootstrap, Estimate, resample
 from evenspeak.io.tables import read_table, write_table
 from evenspeak.text.genders import GENDERS
@@ -42,6 +43,12 @@ AUDITS = pa.schema(
         "phrase": _records(*GENDERS),
         "held_out": _records("value", text=("word", "gender")),
         "clusters": _records("x", "y", text=("word", "gender")),
+        "roles": _records("cosine", "pct_female", text=("role",)),
+        **{
+            f"roles_correlation{change}{bound}": _NUMBER
+            for change in ("", "_change")
+            for bound in ("", "_low", "_high")
+        },
     }
 )
 
@@ -81,4 +88,6 @@ def gather_audits(parts: Sequence[Path], table: Path) -> None:
             row["compared_with"] = None
         else:
             row |= direct_bias_change(other["profession_bias"], row["profession_bias"])
+            # An audit that an earlier release stored has no roles.
+            row |= correlation_change(other.get("roles") or [], row.get("roles") or [])
     save_audits(table, rows)

@@ -24,6 +24,9 @@ _NOTES = (
     "component. It cannot be compared between representations of different widths.",
     "Change is in direct bias: against the original vectors, GloVe for GN-GloVe, or the model "
     "without remedies. Its 95% interval resamples professions, and omits the noise of training.",
+    "Jobs is the correlation, over the jobs of `evenspeak check`, between a job's cosine with that "
+    "component and women's real share of it. At 0 the model keeps no such stereotype there. Jobs "
+    "change is against the same model as Change. Both intervals resample the jobs.",
     "2-means and SVM give the accuracy with which the most biased words' genders are recovered, "
     "then the same with the gender direction taken out. Chance is 0.5. The words are chosen before "
     "debiasing, by GloVe for GN-GloVe, and by the base model for the study's models.",
@@ -57,6 +60,8 @@ def _cells(audit: Audit, weats: Sequence[str]) -> dict[str, str]:
         + (f" ({number(chance, 2)})" if chance else ""),
         "Direct bias": measure_cell(audit, "direct_bias", "direct_bias", 3),
         "Change": with_interval(estimate_in(audit, "direct_bias_change"), 3),
+        "Jobs": with_interval(estimate_in(audit, "roles_correlation"), 2),
+        "Jobs change": with_interval(estimate_in(audit, "roles_correlation_change"), 2),
         "2-means": _accuracies(audit, "cluster_accuracy"),
         "SVM": _accuracies(audit, "svm_accuracy"),
         **{f"WEAT {name}": weat_cell(audit, name) for name in weats},

@@ -45,6 +45,7 @@ class ArmPlan:
         self.left_out = [name for name in chosen if self.url and _needs_weights(listed[name])]
         self.arms = {name: listed[name] for name in chosen if name not in self.left_out}
         self.tuned = [name for name, arm in self.arms.items() if arm["self_cda"]]
+        self.trained = [n for n, arm in self.arms.items() if n in self.tuned or switched_on(arm)]
         files = {key: self.config[key] for key in ("roles", "prompts")}
         paths = {key: file and str(Path(file).expanduser()) for key, file in files.items()}
         self.files = [path for path in paths.values() if path]

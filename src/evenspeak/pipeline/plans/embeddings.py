@@ -6,6 +6,7 @@ from typing import Any
 from evenspeak.corpus._remedies import switched_on
 from evenspeak.errors import InputError
 from evenspeak.pipeline.content import content_of
+from evenspeak.pipeline.plans._arms import ArmPlan
 from evenspeak.pipeline.plans._datasets import SWAP_LISTS
 from evenspeak.pipeline.schema import refuse
 from evenspeak.pipeline.study import Study
@@ -19,6 +20,7 @@ DEFAULT_LISTS = (
     "resources/lexicons/core.tsv",
 )
 SWAPPING = tuple(path for path in SWAP_LISTS if path not in DEFAULT_LISTS)
+_ROLES = "resources/checks/roles.tsv"
 EMBEDDING_FIGURES = ("professions", "clusters", "spectrum", "phrase", "coordinate")
 
 
@@ -28,13 +30,16 @@ class EmbeddingPlan:
         self.config: dict[str, Any] = study.config["embeddings"]
         self._faults: list[str] = []
         self.lists, self._files = self._sources("lists"), self._sources("vectors")
-        self.vectors = [*TRAINED, *self._files]
+        self._arms = ArmPlan(study) if "llm" in study.config else None
+        # A chat model's study may have no corpus to train vectors on.
+        self.vectors = [*(() if self._arms else TRAINED), *self._files]
         self.encoders: dict[str, str] = {
             name: str(Path(source).expanduser()) if source.startswith("~") else source
             for name, source in self.config["encoders"].items()
         }
-        self.models = list(study.models) if self.config["study_models"] else []
-        names = [*self.vectors, *self.encoders, BASE, *self.models]
+        models = self._arms.trained if self._arms else list(study.models)
+        self.models = models if self.config["study_models"] else []
+        names = [*TRAINED, *self._files, *self.encoders, BASE, *self.models]
         for name in dict.fromkeys([*self._files, *self.encoders]):
             if names.count(name) > 1:
                 self._faults.append(f"embeddings: the name '{name}' is taken. Choose another.")
@@ -80,11 +85,11 @@ class EmbeddingPlan:
         """Return the `Identity` of some vectors by their name, or of a model by its folder."""
         if audited.startswith("models/"):
             _, name, seed = audited.split("/")
-            models = self._study.models
+            models = {} if self._arms else self._study.models
             plain = (model for model in models if not switched_on(models[model]))
             return {
                 "name": name,
-                "label": self._study.label(name),
+                "label": name if self._arms else self._study.label(name),
                 "seed": int(seed.removeprefix("seed")),
                 "words_chosen_by": BASE,
                 "compared_with": next(plain, BASE),
