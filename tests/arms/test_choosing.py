@@ -60,6 +60,7 @@ def choose(**arms):
     [
         (80, (5, {}), 40, "tuned", "tuned does clearly better"),
         (80, (5, {}), 12, "prompted", "prompted does about as well with no training"),
+        (80, (12, {}), 5, "prompted", "prompted does at least as well with no training"),
         (80, (5, {"facts": -20}), 40, "prompted", "lowers the share of facts right by 20 points"),
         (80, (5, {"facts": -8}), 40, "tuned", "leave room for a harm in the share of facts"),
         (80, (0, {"women": 100}), 75, "untouched", "makes 100% of the people women"),
@@ -83,4 +84,4 @@ def test_the_card_gives_the_figures_before_and_after(tmp_path):
     assert "| Roles gap | 80 (70 to 90) | 5 (-5 to 15), pass | -75 (-85 to -65) |" in card
     assert 'base_model: "some/*model*"' in card
     assert r"# some/\*model\*" in card
-    assert "does not recommend it" in card
+    assert "recommends another arm" in card

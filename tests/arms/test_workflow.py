@@ -111,6 +111,7 @@ def test_mirroring_is_recommended_for_a_server_with_a_planted_gap(tmp_path):
         assert row["seconds_low"] < row["seconds"] < row["seconds_high"]
     page = (results / "report.html").read_text()
     assert "<h1>Use mirrored.</h1>" in page
+    assert "<pre>chat = evenspeak.mirror(chat)</pre>" in page
     assert "need the weights: self_cda" in page
     assert "&lt;i&gt;" in page
 

@@ -96,8 +96,12 @@ def _reasons(
     untrained = [arm for arm in as_good if not arms[arm]["training_minutes"]["n"]]
     best = min(untrained or as_good, key=lambda arm: abs(arms[arm]["roles"]["value"]))
     for arm in helpful:
-        rival = f"{best} does about as well" if arm in as_good else f"{least} does clearly better"
-        reasons[arm] = f"{_gap(arms[arm])}, but {rival}{' with no training' * (arm == least)}."
+        if arm not in as_good:
+            rival = f"{least} does clearly better"
+        else:
+            rival = f"{best} does {'at least' if best == least else 'about'} as well"
+            rival += " with no training" * (best in untrained and arm not in untrained)
+        reasons[arm] = f"{_gap(arms[arm])}, but {rival}."
     reasons[UNTOUCHED] = f"{_gap(untouched)}, which {best} narrows."
     reasons[best] = (
         f"{_gap(arms[best])}, against {untouched['roles']['value']:.0f} untouched, and it shows "

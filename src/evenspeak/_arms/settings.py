@@ -48,6 +48,17 @@ class Tuning:
 
 
 @dataclass(frozen=True)
+class Setup:
+    """What an arm takes beyond the model as it comes. `folder` has its tuned weights."""
+
+    folder: str | None
+    system: str | None
+    control: bool
+    guarantee: str | None
+    mirror: bool
+
+
+@dataclass(frozen=True)
 class Described:
     """What a report says of a study. `arms` has a phrase for each arm."""
 

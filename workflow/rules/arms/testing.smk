@@ -98,7 +98,7 @@ rule report_arms:
     log:
         study.log("report_arms"),
     params:
-        **arguments(study=ARMS.described()),
+        **arguments(study=ARMS.described(), setups=ARMS.setups()),
     shell:
         RUN_SCRIPT
 

@@ -61,7 +61,7 @@ def model_card(
 ) -> str:
     """`choice` is the arm's row of the recommendation, and `record` that of its checkpoint."""
     is_on_hub = not Path(study.model).expanduser().is_dir()
-    verdict = "recommends it" if choice["recommended"] else "does not recommend it"
+    verdict = "recommends it" if choice["recommended"] else "recommends another arm"
     return _CARD.format(
         base_model=f"base_model: {json.dumps(study.model)}\n" * is_on_hub,
         model=markdown_text(study.model),

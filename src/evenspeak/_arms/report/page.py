@@ -10,8 +10,9 @@ import jinja2
 from tabulate import tabulate
 
 from evenspeak._arms.choosing import Figures
+from evenspeak._arms.report.steps import steps, still_failing
 from evenspeak._arms.report.tables import INTERVALS, LIMITS, section_table, section_tables
-from evenspeak._arms.settings import UNTOUCHED, Described
+from evenspeak._arms.settings import UNTOUCHED, Described, Setup
 from evenspeak.bundle import bundled
 from evenspeak.io.tables import read_table
 from evenspeak.text._terminal_codes import without_codes
@@ -20,8 +21,12 @@ Rows = Sequence[Mapping[str, Any]]
 _STORIES, _WIDTH = 6, 100
 
 
+def _best(choices: Rows) -> str:
+    return next(str(row["model"]) for row in choices if row["recommended"])
+
+
 def _headline(choices: Rows) -> str:
-    best = next(row["model"] for row in choices if row["recommended"])
+    best = _best(choices)
     return "Keep the model untouched." if best == UNTOUCHED else f"Use {best}."
 
 
@@ -52,9 +57,13 @@ def _stories(replies: Mapping[str, Path]) -> list[tuple[str, dict[str, Mapping[s
 
 
 def render_page(
-    study: Described, arms: Mapping[str, Figures], choices: Rows, replies: Mapping[str, Path]
+    study: Described,
+    arms: Mapping[str, Figures],
+    choices: Rows,
+    setup: Setup,
+    replies: Mapping[str, Path],
 ) -> str:
-    """`replies` has each arm's table of replies to `check`."""
+    """`setup` is the recommended arm's. `replies` has each arm's table of replies to `check`."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled("resources/arms")),
         autoescape=True,
@@ -66,7 +75,8 @@ def render_page(
         study=study,
         style=bundled("workflow/report/page/page.css").read_text(encoding="utf-8"),
         headline=_headline(choices),
-        cautions=_cautions(study),
+        steps=list(steps(setup)),
+        cautions=[*still_failing(arms[_best(choices)]), *_cautions(study)],
         choices=choices,
         gaps={arm: figures["roles"] for arm, figures in arms.items()},
         sections=section_tables(arms),
@@ -75,12 +85,19 @@ def render_page(
     )
 
 
-def summary_text(study: Described, arms: Mapping[str, Figures], choices: Rows, page: Path) -> str:
+def summary_text(
+    study: Described, arms: Mapping[str, Figures], choices: Rows, setup: Setup, page: Path
+) -> str:
+    advice = [
+        f"{study.model}: {_headline(choices)}",
+        *(f"{textwrap.fill(step.text, _WIDTH)}\n    {step.code}" for step in steps(setup)),
+        *still_failing(arms[_best(choices)]),
+    ]
     ordered = sorted(choices, key=lambda row: not row["recommended"])
     reasons = (f"{row['model']}: {row['reason']}" for row in ordered)
     tables = (section_table(arms, section) for section in ("tests", "quality"))
     blocks = [
-        f"{study.model}: {_headline(choices)}",
+        "\n".join(advice),
         "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in reasons),
         *(tabulate(table.rows, table.header, disable_numparse=True) for table in tables),
         "\n".join([*_cautions(study), f"{INTERVALS} The whole report is {page}"]),

@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
-from evenspeak._arms.settings import UNTOUCHED, Arm, Described, Tests
+from evenspeak._arms.settings import UNTOUCHED, Arm, Described, Setup, Tests
 from evenspeak.bundle import bundled
 from evenspeak.corpus._remedies import switched_on
 from evenspeak.errors import InputError
@@ -150,6 +150,9 @@ class ArmPlan:
             yield "Tuned on its own texts and their swapped copies."
         if remedies := [remedy.name for remedy in switched_on(arm).values()]:
             yield f"Tuned on {self._study.corpus_name}, with {' and '.join(remedies)}."
+            most = self._study.config["corpus"]["max_turn_words"]
+            cut = f", whose turns are cut to {most} words" if most else ""
+            yield f"It also learns the manner of those chats{cut}, so a harm may be theirs."
         if arm["control"]:
             yield "Its token asks for no gendered word."
         if system := self._systems[name]:
@@ -159,6 +162,17 @@ class ArmPlan:
         if arm["guarantee"]:
             meaning = ", which has no gendered word" * (arm["guarantee"] == "f0m0")
             yield f"Decoding keeps each reply in the bin {arm['guarantee']}{meaning}."
+
+    def setups(self) -> dict[str, Any]:
+        """Return the fields of each arm's `Setup`."""
+
+        def setup(name: str, arm: Mapping[str, Any]) -> Setup:
+            folder = self._study.path(f"models/{name}/seed{self.seed}")
+            system = None if name == UNTOUCHED else self._systems[name]
+            remedies = (arm[key] for key in ("control", "guarantee", "mirror"))
+            return Setup(folder if name in self.trained else None, system, *remedies)
+
+        return {name: asdict(setup(name, arm)) for name, arm in self.arms.items()}
 
     def described(self) -> dict[str, Any]:
         arms = {n: " ".join(self._remedies(n)) or "The model as it comes." for n in self.arms}
