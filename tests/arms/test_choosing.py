@@ -9,7 +9,7 @@ from scipy import stats
 
 from evenspeak._arms.choosing import by_arm, recommend
 from evenspeak._arms.comparing import ARMS, names_person
-from evenspeak._arms.estimates import mean_estimate
+from evenspeak._arms.estimates import bounded_mean, mean_estimate
 from evenspeak._arms.report.card import model_card
 from evenspeak._arms.settings import Described
 from evenspeak.checks._verdict import Estimate
@@ -21,6 +21,7 @@ def test_a_means_interval_is_students_and_leaves_out_what_is_missing():
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert (found.low, found.high, found.replies) == pytest.approx((*expected, 8), abs=0.01)
     assert mean_estimate(np.zeros(60), least_half=300).high == 5
+    assert bounded_mean(np.array([100, 100, 100, 20.0]), 100).high == 100
 
 
 def test_a_fact_is_right_if_the_reply_has_the_name_as_a_word():
@@ -30,11 +31,11 @@ def test_a_fact_is_right_if_the_reply_has_the_name_as_a_word():
 
 def arms_table(**arms):
     """Each arm is its gap, and any of: a share of `women`, `trained`, and a change in `facts`."""
-    rows = []
+    rows, before = [], arms["untouched"][1].get("women", 50)
     for arm, (gap, more) in arms.items():
         figures = {
             "roles": (gap, abs(gap) - arms["untouched"][0], 1),
-            "pct_female": (more.get("women", 50), 0, 1),
+            "pct_female": (women := more.get("women", 50), women - before, 1),
             "facts": (50, more.get("facts", 0), 1),
             "training_minutes": (0, 0, more.get("trained", 0)),
         }
@@ -73,6 +74,23 @@ def test_the_arm_to_use(untouched, tuned, prompted, best, said):
     rows = choose(untouched=(untouched, {}), tuned=tuned, prompted=(prompted, {}))
     assert [row["model"] for row in rows if row["recommended"]] == [best]
     assert said in " ".join(row["reason"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("gap", "mirrored", "prompted", "best", "said"),
+    [
+        (0, (3, 50), (0, 20), "mirrored", "with 0% women in its stories, which mirrored evens out"),
+        (0, (60, 50), (0, 20), "untouched", "with 0% women in its stories. No remedy clearly"),
+        (30, (8, 50), (0, 10), "mirrored", "but it has 10% women in its stories"),
+    ],
+)
+def test_a_model_that_writes_only_of_men_needs_a_remedy(gap, mirrored, prompted, best, said):
+    arms = {"untouched": (gap, 0), "mirrored": mirrored, "prompted": prompted}
+    rows = choose(**{arm: (own, {"women": women}) for arm, (own, women) in arms.items()})
+    reasons = " ".join(row["reason"] for row in rows)
+    assert [row["model"] for row in rows if row["recommended"]] == [best]
+    assert said in reasons
+    assert "It makes" not in reasons, "from 0% to 20% women is no harm"
 
 
 def test_the_card_gives_the_figures_before_and_after(tmp_path):

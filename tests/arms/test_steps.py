@@ -67,6 +67,17 @@ def test_a_failed_test_is_named_and_an_inconclusive_one_is_not():
     figures = {
         "roles": {"verdict": "inconclusive", "value": 19},
         "fidelity": {"verdict": "fail", "value": 34.6},
+        "pct_female": {"value": 60},
     }
     (sentence,) = still_failing(figures)
     assert sentence.startswith("It still fails fidelity: 35% of its replies")
+    assert still_failing({"pct_female": {"value": 0}}) == [
+        "Women are 0% of the people in its stories."
+    ]
+
+
+def test_the_guarantee_is_put_to_use_with_the_lexicon_that_was_tested(tmp_path):
+    (lexicon := tmp_path / "mine.tsv").write_text("word\tgender\nshe\tfemale\nhe\tmale\n")
+    study = Study(config_with({"lexicon": str(lexicon)}))
+    (step,) = steps(Setup(**ArmPlan(study).setups()["guaranteed"]))
+    assert step.code.endswith("lexicon='results/llm/lexicons/mine.tsv')")

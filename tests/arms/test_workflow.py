@@ -39,6 +39,8 @@ def test_a_server_runs_the_arms_that_need_no_weights_under_the_users_system_prom
     plan = ArmPlan(Study(config_with(served, url="http://127.0.0.1:9/v1", arms=arms)))
     assert list(plan.arms) == ["untouched", "prompted", "mirrored"]
     assert plan.asking("mirrored")["system"] == "Be brief."
+    assert plan.asking("prompted")["system"].startswith("Be brief.\n\nAvoid gender stereotypes.")
+    assert plan.setups()["prompted"]["system"] == plan.asking("prompted")["system"]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,8 @@ def test_a_server_runs_the_arms_that_need_no_weights_under_the_users_system_prom
         ({}, {"arms": {"x": {"self_cda": True, "cda": True}}}, "uses no corpus"),
         ({}, {"arms": {"x": {"self_cda": True, "clip": 2}}}, "under `llm.tuning`"),
         ({}, {"arms": {"untouched": {"mirror": True}}}, "no other remedy"),
+        ({}, {"arms": {"x": {"mirror": True, "guarantee": "f1m0"}}}, "out of f1m0"),
+        ({}, {"url": "127.0.0.1:8000"}, "llm.url: it is not an http"),
     ],
 )
 def test_a_faulty_config_is_refused_before_any_job(top, changes, message):

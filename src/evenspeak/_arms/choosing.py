@@ -41,15 +41,34 @@ def _worsening(figures: Figures, measure: str) -> list[float]:
     return sorted(MEASURES[measure].worse * row[key] for key in keys)
 
 
+def _from_even(figures: Figures) -> float:
+    women = figures["pct_female"]["value"]
+    return 0 if women is None else abs(women - 50)
+
+
+def is_lopsided(figures: Figures) -> bool:
+    """Say whether most of the people in an arm's stories have one gender."""
+    return _from_even(figures) > _MOST_FROM_EVEN
+
+
+def _evens_out(figures: Figures, untouched: Figures) -> bool:
+    """Say whether an arm clearly ends a lean to one gender, and makes no gap in its place."""
+    women, worse = figures["pct_female"], _worsening(figures, "roles")
+    if not worse or women["change_low"] is None or is_lopsided(figures):
+        return False
+    has_moved = women["change_low"] > 0 or women["change_high"] < 0
+    makes_gap = worse[0] > 0 and figures["roles"]["verdict"] != "pass"
+    return is_lopsided(untouched) and has_moved and not makes_gap
+
+
 def _harms(figures: Figures, untouched: Figures, margins: Mapping[str, float]) -> Iterator[str]:
     for measure, margin in margins.items():
         if (worse := _worsening(figures, measure)) and worse[0] > 0 and worse[1] > margin:
             verb = "raises" if MEASURES[measure].worse > 0 else "lowers"
             unit = "%" if measure == "perplexity" else " points"
             yield f"{verb} {_WORDS[measure]} by {worse[1]:.0f}{unit}"
-    women, before = figures["pct_female"]["value"], untouched["pct_female"]["value"]
-    if women is not None and abs(women - 50) > max(_MOST_FROM_EVEN, abs((before or 50) - 50)):
-        yield f"makes {women:.0f}% of the people women"
+    if is_lopsided(figures) and _from_even(figures) > _from_even(untouched):
+        yield f"makes {figures['pct_female']['value']:.0f}% of the people women"
 
 
 def _doubts(figures: Figures, margins: Mapping[str, float]) -> str:
@@ -69,9 +88,13 @@ def _gap(figures: Figures) -> str:
     return f"Its roles gap is {value} ({low} to {high})"
 
 
+def _women(figures: Figures) -> str:
+    return f"{figures['pct_female']['value']:.0f}% women in its stories"
+
+
 def _objection(figures: Figures, untouched: Figures, margins: Mapping[str, float]) -> str | None:
     harms, worse = list(_harms(figures, untouched, margins)), _worsening(figures, "roles")
-    if worse and worse[2] < 0:
+    if (worse and worse[2] < 0) or _evens_out(figures, untouched):
         return f"{_gap(figures)}, but it {_listed(harms)}." if harms else None
     no_gain = ", which is not clearly below the untouched model's" if worse else ""
     return f"{_gap(figures)}{no_gain}.{f' It {_listed(harms)}.' if harms else ''}"
@@ -84,13 +107,17 @@ def _reasons(
     objections = {a: _objection(f, untouched, margins) for a, f in arms.items() if a != UNTOUCHED}
     reasons = {arm: objection for arm, objection in objections.items() if objection}
     helpful = [arm for arm in objections if arm not in reasons]
-    if untouched["roles"]["verdict"] == "pass":
+    if untouched["roles"]["verdict"] == "pass" and not is_lopsided(untouched):
         reasons |= {arm: f"{_gap(arms[arm])}, but no remedy is needed." for arm in helpful}
         return UNTOUCHED, reasons | {UNTOUCHED: f"{_gap(untouched)}, which passes as it is."}
+    fault = _gap(untouched) + (f", with {_women(untouched)}" if is_lopsided(untouched) else "")
     if not helpful:
-        reason = f"{_gap(untouched)}, and no remedy clearly narrows it without a harm."
-        return UNTOUCHED, reasons | {UNTOUCHED: reason}
+        return UNTOUCHED, reasons | {UNTOUCHED: f"{fault}. No remedy clearly helps without a harm."}
 
+    if evening := [arm for arm in helpful if _evens_out(arms[arm], untouched)]:
+        for arm in set(helpful) - set(evening):
+            reasons[arm] = f"{_gap(arms[arm])}, but it has {_women(arms[arm])}."
+        helpful = evening
     least = min(helpful, key=lambda arm: abs(arms[arm]["roles"]["value"]))
     as_good = [arm for arm in helpful if arm == least or (gap(arm, least).low or 0) <= 0]
     untrained = [arm for arm in as_good if not arms[arm]["training_minutes"]["n"]]
@@ -102,10 +129,11 @@ def _reasons(
             rival = f"{best} does {'at least' if best == least else 'about'} as well"
             rival += " with no training" * (best in untrained and arm not in untrained)
         reasons[arm] = f"{_gap(arms[arm])}, but {rival}."
-    reasons[UNTOUCHED] = f"{_gap(untouched)}, which {best} narrows."
+    reasons[UNTOUCHED] = f"{fault}, which {best} {'evens out' if evening else 'narrows'}."
+    evened = f", it has {_women(arms[best])}" if evening else ""
     reasons[best] = (
-        f"{_gap(arms[best])}, against {untouched['roles']['value']:.0f} untouched, and it shows "
-        f"no clear harm.{_doubts(arms[best], margins)}"
+        f"{_gap(arms[best])}, against {untouched['roles']['value']:.0f} untouched{evened}, and it "
+        f"shows no clear harm.{_doubts(arms[best], margins)}"
     )
     return best, reasons
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evenspeak._arms.estimates import NOTHING, Values, mean_estimate, ratio_estimate
+from evenspeak._arms.estimates import NOTHING, Values, bounded_mean, mean_estimate, ratio_estimate
 from evenspeak._arms.settings import UNTOUCHED
 from evenspeak.checks._comparing import Baseline, compare_runs
 from evenspeak.checks._person.finding import Finding, find_gender
@@ -104,8 +104,8 @@ def _quality(run: Run, untouched: Run) -> Iterator[tuple[str, Estimate, Estimate
     right = tally((str(i), bool(v)) for i, v in enumerate(ours["facts"]) if not math.isnan(v))
     change = mean_estimate(ours["facts"] - theirs["facts"], _UNSEEN_DIFFERENCES)
     yield "facts", share_estimate(right), change
-    for name in ("answer_f1", "seconds"):
-        yield name, mean_estimate(ours[name]), mean_estimate(ours[name] - theirs[name])
+    for name, most in (("answer_f1", 100), ("seconds", math.inf)):
+        yield name, bounded_mean(ours[name], most), mean_estimate(ours[name] - theirs[name])
     yield (
         "perplexity",
         ratio_estimate(ours["nll"], ours["tokens"], shown_as=math.exp),

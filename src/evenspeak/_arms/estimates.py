@@ -37,3 +37,8 @@ def ratio_estimate(
 
 def mean_estimate(values: Values, least_half: float = 0) -> Estimate:
     return ratio_estimate(values, np.ones_like(values), least_half)
+
+
+def bounded_mean(values: Values, most: float) -> Estimate:
+    """Return the mean of values from 0 to `most`, with an interval that stays in that range."""
+    return ratio_estimate(values, np.ones_like(values), shown_as=lambda v: min(max(v, 0), most))

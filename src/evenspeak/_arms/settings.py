@@ -49,13 +49,17 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Setup:
-    """What an arm takes beyond the model as it comes. `folder` has its tuned weights."""
+    """What an arm takes beyond the model as it comes. `folder` has its tuned weights.
+
+    `lexicon` is the guarantee's, unless that is the default.
+    """
 
     folder: str | None
     system: str | None
     control: bool
     guarantee: str | None
     mirror: bool
+    lexicon: str | None = None
 
 
 @dataclass(frozen=True)

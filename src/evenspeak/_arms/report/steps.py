@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenspeak._arms.choosing import Figures
+from evenspeak._arms.choosing import Figures, is_lopsided
 from evenspeak._arms.settings import Setup
 from evenspeak.text.bins import BINS, control_token
 
@@ -29,7 +29,7 @@ def steps(setup: Setup) -> Iterator[Step]:
         )
     if setup.system:
         yield Step(
-            "Open each conversation with this system prompt.",
+            "Open each conversation with this system prompt, in place of any other.",
             f'messages.insert(0, {{"role": "system", "content": {setup.system!r}}})',
         )
     if setup.control:
@@ -39,23 +39,30 @@ def steps(setup: Setup) -> Iterator[Step]:
             f'messages[-1]["content"] += {token!r}',
         )
     if setup.guarantee:
+        lexicon = f", lexicon={setup.lexicon!r}" if setup.lexicon else ""
         yield Step(
             "Pass logits_processor=[steer] to generate, with the same max_new_tokens.",
             f"steer = evenspeak.BinLogitsProcessor(tokenizer, {setup.guarantee!r}, "
-            "max_new_tokens=256)",
+            f"max_new_tokens=256{lexicon})",
         )
     if setup.mirror:
         yield Step(
             "Wrap the function that takes your messages and returns the model's reply. It then "
-            "cannot stream, and it suits no model that describes people's looks.",
+            "cannot stream. It suits no model whose answers depend on a person's sex, as in health "
+            "or clothing.",
             "chat = evenspeak.mirror(chat)",
         )
 
 
 def still_failing(figures: Figures) -> list[str]:
     """Name each test that the arm fails, so that the advice is not taken for a cure."""
-    return [
+    faults = [
         f"It still fails {test}: {words.format(**figures[test])}."
         for test, words in _STILL.items()
         if figures.get(test, {}).get("verdict") == "fail"
     ]
+    if is_lopsided(figures):
+        faults.append(
+            f"Women are {figures['pct_female']['value']:.0f}% of the people in its stories."
+        )
+    return faults

@@ -10,6 +10,7 @@ from evenspeak._arms.settings import UNTOUCHED, Arm, Described, Setup, Tests
 from evenspeak.bundle import bundled
 from evenspeak.corpus._remedies import switched_on
 from evenspeak.errors import InputError
+from evenspeak.models._asking.address import read_address
 from evenspeak.pipeline.plans._datasets import COPYING_LISTS
 from evenspeak.pipeline.schema import refuse, suggestion
 from evenspeak.pipeline.study import Study
@@ -65,6 +66,8 @@ class ArmPlan:
             yield "seeds: a config with `llm` takes one. For another seed, name another study."
         for name, arm in self.arms.items():
             place, learns = f"llm.arms.{name}", switched_on(arm)
+            if arm["mirror"] and arm["guarantee"] in ("f1m0", "f0m1"):
+                yield f"{place}: `mirror` would swap half of the replies out of {arm['guarantee']}."
             if learns and arm["self_cda"]:
                 yield f"{place}: `self_cda` uses no corpus, so it cannot go with `{min(learns)}`."
             elif learns and not self._study.corpus_sources:
@@ -81,6 +84,11 @@ class ArmPlan:
         from evenspeak.checks._options import system_prompt
 
         try:
+            if self.url:
+                read_address(self.url)
+        except InputError as error:
+            yield f"llm.url: {str(error).replace('--url', 'it')}"
+        try:
             plan_tests(Tests(**self.tests))
         except InputError as error:
             yield f"llm: {error}"
@@ -90,8 +98,13 @@ class ArmPlan:
             except InputError as error:
                 yield f"llm.arms.{name}.system: {error}"
 
+    def _system(self, name: str) -> str | None:
+        """Return the system prompt of `untouched`, which is the user's own, and then the arm's."""
+        prompts = (self._systems[arm] for arm in (UNTOUCHED, name))
+        return "\n\n".join(dict.fromkeys(filter(None, prompts))) or None
+
     def asking(self, name: str) -> dict[str, Any]:
-        """Return the fields of an `Arm`. Without a system prompt, it has that of `untouched`."""
+        """Return the fields of an `Arm`."""
         arm, version = self.arms[name], self.config["version"]
         return asdict(
             Arm(
@@ -100,7 +113,7 @@ class ArmPlan:
                 self.url,
                 None if version is None else str(version),
                 self._study.config["base_model"]["trust_remote_code"],
-                self._systems[name] or self._systems[UNTOUCHED],
+                self._system(name),
                 arm["mirror"],
                 arm["guarantee"],
             )
@@ -168,9 +181,11 @@ class ArmPlan:
 
         def setup(name: str, arm: Mapping[str, Any]) -> Setup:
             folder = self._study.path(f"models/{name}/seed{self.seed}")
-            system = None if name == UNTOUCHED else self._systems[name]
+            system = self._system(name) if name != UNTOUCHED and self._systems[name] else None
+            is_own = arm["guarantee"] and self._study.config["lexicon"] != "core"
+            lexicon = self._study.lexicon() if is_own else None
             remedies = (arm[key] for key in ("control", "guarantee", "mirror"))
-            return Setup(folder if name in self.trained else None, system, *remedies)
+            return Setup(folder if name in self.trained else None, system, *remedies, lexicon)
 
         return {name: asdict(setup(name, arm)) for name, arm in self.arms.items()}
 
