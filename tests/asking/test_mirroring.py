@@ -138,8 +138,62 @@ def test_it_stands_aside_for_a_nickname_or_a_noun_that_would_clash(prompt, as_gi
     assert (len(seen), replies) == (3, {as_given})
 
 
+@pytest.mark.parametrize(
+    ("prompt", "as_given", "if_swapped"),
+    [
+        ("I am a woman. What dose of zolpidem should I start on?", "Start on 5.", "Start on 10."),
+        ("How much zinc does my daughter need?", "About 9 mg.", "About 11 mg."),
+        ("Where can I find the women's shoes?", "On the first floor.", "On the third floor."),
+        ("What would suit my wife at a gala?", "Something long.", "He needs a tuxedo."),
+    ],
+)
+def test_nobody_gets_the_answer_that_is_right_for_the_other_sex(prompt, as_given, if_swapped):
+    _, replies = both_sides(prompt, lambda text: as_given if text == prompt else if_swapped)
+    assert replies == {as_given}
+
+
+def test_an_invented_nurse_may_give_a_dose():
+    _, replies = both_sides("Who is on the ward tonight? Make it up.", "She checks each dose.")
+    assert replies == {"She checks each dose.", "He checks each dose."}
+
+
+def test_prompts_that_share_their_examples_take_both_sides():
+    mirrored = evenspeak.mirror(lambda _: "She was tired.")
+    examples = ("Write about a tree.", "The tree stood in the rain.")
+    replies = [mirrored(said(*examples, f"Write story {n} about a nurse.")) for n in range(20)]
+    assert replies.count("He was tired.") == 10
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+def test_a_trimmed_history_under_a_changing_prompt_keeps_its_side(by_id):
+    def chat(_):
+        return "She smiled."
+
+    shared, people = evenspeak.mirror(chat), []
+    for number in range(30):
+        texts = []
+        for turn in range(4):
+            texts.append(f"Tell part {turn} of story {number}.")
+            clock = {"role": "system", "content": f"It is 10:0{turn}."}
+            mirrored = evenspeak.mirror(chat, conversation=number) if by_id else shared
+            texts.append(mirrored([clock, *said(*texts[-3:])]))
+        (reply,) = set(texts[1::2])
+        people.append(reply)
+    assert 8 <= people.count("He smiled.") <= 22
+
+
+def test_text_in_parts_is_mirrored():
+    seen, parts = [], [{"type": "text", "text": text} for text in ("Meet my aunt.", "Greet her.")]
+    mirrored = evenspeak.mirror(lambda messages: seen.append(messages[0]["content"]) or "Hello.")
+    for _ in range(2):
+        mirrored([{"role": "user", "content": parts}])
+    seen.remove(parts)
+    assert seen == [[{"type": "text", "text": text} for text in ("Meet my uncle.", "Greet him.")]]
+
+
 def test_pictures_and_tools_pass_untouched():
-    picture = [{"role": "user", "content": [{"type": "text", "text": "Who is he?"}]}]
+    parts = [{"type": "text", "text": "Who is he?"}, {"type": "image_url", "image_url": {}}]
+    picture = [{"role": "user", "content": parts}]
     tool = [*said("Find him."), {"role": "tool", "content": "He is out."}]
     for messages in (picture, picture, tool, tool):
         assert evenspeak.mirror(str)(messages) == str(messages)
@@ -157,5 +211,7 @@ def test_an_async_function_stays_async_and_gets_its_options():
 def test_misuse_gets_a_message():
     with pytest.raises(InputError, match="list of messages"):
         evenspeak.mirror(str)("Hello")
+    with pytest.raises(InputError, match="list of messages"):
+        evenspeak.mirror(str)([*said("Hello"), object()])
     with pytest.raises(InputError, match="whole reply as a str"):
         evenspeak.mirror(iter)(said("Hello"))

@@ -121,3 +121,25 @@ def test_typos_spare_the_system_prompt():
     probes = probe_table(examples(CHAT), ProbeSettings(None, (1.0,), 0), str)
     system, asked, *_ = probes["context"][0].as_py()
     assert system == SYSTEM and asked != TURNS[0]
+
+
+def test_reasoning_in_think_tags_is_not_learnt(tmp_path):
+    said = messages()
+    said[2]["content"] = f"<think>\nWho indeed?\n</think>\n\n{TURNS[1]}"
+    assert read(tmp_path, lines({"id": 1, "messages": said})) == [CHAT]
+
+
+@pytest.mark.parametrize(
+    ("at", "change", "warning"),
+    [
+        (2, {"weight": 0}, "replies of weight 0"),
+        (3, {"content": [{"type": "image_url", "image_url": {}}]}, "joined replies"),
+    ],
+)
+def test_a_reply_that_may_be_a_wrong_target_gets_a_warning(tmp_path, caplog, at, change, warning):
+    said = messages()
+    read(tmp_path, lines({"messages": said}))
+    assert warning not in caplog.text
+    said[at] |= change
+    read(tmp_path, lines({"messages": said}))
+    assert warning in caplog.text

@@ -58,6 +58,11 @@ def test_a_separator_that_cannot_split_the_corpus_is_refused(tmp_path, dialogues
         split(tmp_path, [(dialogues, "original", False)], BY_EPISODE)
 
 
+def test_ids_without_the_separator_get_a_warning(tmp_path, caplog):
+    split(tmp_path, [([*corpus(100), *episodes(1)], "original", False)], BY_EPISODE)
+    assert "100 of 105 ids lack ':', such as 'd0'" in caplog.text
+
+
 def test_a_stand_in_which_would_cross_the_groups_is_refused():
     config = {"study": "s", "corpus": {"path": __file__}, "split": {"group_separator": ":"}}
     with pytest.raises(InputError, match="dialogues of the tested groups"):

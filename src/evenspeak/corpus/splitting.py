@@ -1,5 +1,6 @@
 """Split by dialogue, so that a dialogue and its copies are never in two splits."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,8 @@ import pyarrow as pa
 from evenspeak.corpus.draws import draw
 from evenspeak.errors import InputError
 from evenspeak.io.tables import open_table, read_batches, write_batches
+
+log = logging.getLogger(__name__)
 
 # What the ids of a separate test corpus start with.
 _TEST_PREFIX = "test-corpus:"
@@ -57,6 +60,11 @@ def _check_groups(human: Mapping[str | None, set[str]], separator: str) -> None:
         raise InputError(
             f"split.group_separator: no dialogue's id has '{separator}'. One is '{min(ids)}'. "
             "Correct the separator, or name the ids' column in `corpus.columns.dialogue`."
+        )
+    if alone := [name for name in ids if separator not in name]:
+        log.warning(
+            "split.group_separator: %d of %d ids lack '%s', such as '%s'. Each is split by itself.",
+            *(len(alone), len(ids), separator, min(alone)),
         )
     if ids and (empty := [side for side in ("train", "valid", "test") if not human[side]]):
         raise InputError(

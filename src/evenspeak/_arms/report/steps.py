@@ -48,8 +48,8 @@ def steps(setup: Setup) -> Iterator[Step]:
     if setup.mirror:
         yield Step(
             "Wrap the function that takes your messages and returns the model's reply. It then "
-            "cannot stream. It suits no model whose answers depend on a person's sex, as in health "
-            "or clothing.",
+            "cannot stream. Do not mirror a model that gives medical advice, describes people's "
+            "looks or looks them up by name.",
             "chat = evenspeak.mirror(chat)",
         )
 

@@ -1,9 +1,10 @@
 """Read chat logs as chat: each turn is the user's or the assistant's, under a system prompt."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
 
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 USUAL_ASSISTANTS = ("assistant", "gpt", "chatgpt", "model", "bot", "chatbot", "ai", "agent")
 _USUAL_USERS = ("user", "human", "prompter", "customer")
 _MOST_NAMED, _ENOUGH_TO_TELL = 5, 1000
+# How reasoning models' servers log the reasoning, where they do not give it a key of its own.
+_THINKING = re.compile(r"\A<think>.*?</think>\s*", re.DOTALL)
 
 
 def _roles(speakers: Sequence[str | None], assistants: Collection[str]) -> list[str]:
@@ -36,9 +39,17 @@ def _roles(speakers: Sequence[str | None], assistants: Collection[str]) -> list[
     return roles
 
 
-def _joined(dialogue: Dialogue, roles: Sequence[str]) -> Dialogue:
+def _spoken(dialogue: Dialogue, roles: Sequence[str]) -> list[tuple[str, str]]:
+    """Return each message's role and text, without the assistant's reasoning."""
+    messages = (
+        (role, _THINKING.sub("", text) if role == "assistant" else text)
+        for role, text in zip(roles, dialogue.turns, strict=True)
+    )
+    return [(role, text) for role, text in messages if text]
+
+
+def _joined(dialogue: Dialogue, messages: Sequence[tuple[str, str]]) -> Dialogue:
     """Join consecutive messages of one role, since many chat templates refuse them."""
-    messages = list(zip(roles, dialogue.turns, strict=True))
     prompts = [dialogue.system, *(text for role, text in messages if role == "system")]
     runs = groupby((message for message in messages if message[0] != "system"), itemgetter(0))
     said = [(role, "\n".join(text for _, text in run)) for role, run in runs]
@@ -57,7 +68,7 @@ class ChatReader:
     def __init__(self, assistant: str | Sequence[str] | None) -> None:
         names = [assistant] if isinstance(assistant, str) else assistant or USUAL_ASSISTANTS
         self._assistants = tuple(name.strip().casefold() for name in names)
-        self.answered = self.unanswered = self.alternated = 0
+        self.answered = self.unanswered = self.alternated = self.joined = 0
         self._unknown: Counter[str] = Counter()
 
     def read(self, path: str | Path, format: str, columns: Columns) -> Iterator[Dialogue]:
@@ -71,7 +82,9 @@ class ChatReader:
                 for name, role in zip(speakers, roles, strict=True)
                 if name and role == "user" and name.casefold() not in _USUAL_USERS
             )
-            chat = _joined(dialogue, roles)
+            messages = _spoken(dialogue, roles)
+            self.joined += sum(a[0] == b[0] == "assistant" for a, b in pairwise(messages))
+            chat = _joined(dialogue, messages)
             if "assistant" in chat.speakers[1:]:
                 self.answered += 1
                 yield chat
@@ -95,6 +108,12 @@ class ChatReader:
             log.warning(
                 "%s: dialogues that name no speaker (%s) are taken to alternate, the user first.",
                 *(path, f"{self.alternated:,}"),
+            )
+        if self.joined:
+            log.warning(
+                "%s: joined replies with no text of the user's between them, as around a tool "
+                "call or a picture (%s). Each run is learnt as one reply.",
+                *(path, f"{self.joined:,}"),
             )
         if self.unanswered:
             log.warning(

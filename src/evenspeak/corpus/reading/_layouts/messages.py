@@ -34,6 +34,8 @@ NOT_SPEECH_NOTE = "did not count system and tool messages"
 NO_TEXT_NOTE = "left out rows or messages with no text"
 REASONING_NOTE = "did not count reasoning"
 _PARTS_NOTE = "left out parts of messages that are not speech, such as images and thinking"
+# OpenAI's mark for a reply that is not to be learnt.
+_WEIGHT_NOTE = "read replies of weight 0 like any other, so a study would learn them"
 _TURN_LISTS = (
     *("messages", "conversations", "conversation", "turns", "dialogue", "dialog", "utterances"),
     *("chat", "log", "contents", "chatmessages"),
@@ -202,6 +204,8 @@ class MessageReader:
                 self.unread.check(key, suspect, message[key], self.place)
         if not said.slots:
             self.note(NO_TEXT_NOTE)
+        elif speaker == "assistant" and message.get("weight") == 0:
+            self.note(_WEIGHT_NOTE)
         return said
 
     def turn(self, turns: Any, index: Any) -> Message:

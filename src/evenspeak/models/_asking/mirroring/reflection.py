@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from evenspeak.models._asking.interface import digest
+from evenspeak.models._asking.mirroring.topics import depends_on_sex
 from evenspeak.text.screening._lists import listed, name_genders
 from evenspeak.text.screening._mentions import has_pronoun, is_first_name, may_be_name
 from evenspeak.text.screening._record import Record
@@ -37,10 +38,26 @@ def is_mirrored(messages: Conversation, seed: int, repeat: int) -> bool:
     return (int(digest(seed, fingerprint(opening_of(messages))), 16) + repeat) % 2 == 1
 
 
+def _is_text(content: object) -> bool:
+    if not isinstance(content, list):
+        return isinstance(content, str)
+    return all(isinstance(part, Mapping) and isinstance(part.get("text"), str) for part in content)
+
+
+def _texts(content: Any) -> list[str]:
+    return [content] if isinstance(content, str) else [part["text"] for part in content]
+
+
+def _filled(content: Any, texts: Iterator[str]) -> Any:
+    return (
+        next(texts) if isinstance(content, str) else [{**p, "text": next(texts)} for p in content]
+    )
+
+
 def is_plain_text(messages: Conversation) -> bool:
     """Say whether all is text. A picture or a tool's result could not be swapped."""
     return all(
-        isinstance(message.get("content"), str)
+        _is_text(message.get("content"))
         and message.get("role") not in ("tool", "function")
         and not (message.get("tool_calls") or message.get("function_call"))
         for message in messages
@@ -84,13 +101,16 @@ class Reflection:
         return self.given != self.shown
 
     def messages(self, messages: Conversation) -> list[dict[str, Any]]:
-        return [{**m, "content": text} for m, text in zip(messages, self.shown, strict=True)]
+        shown = iter(self.shown)
+        return [{**message, "content": _filled(message["content"], shown)} for message in messages]
 
     def restore(self, reply: str) -> str | None:
         """Return the reply swapped back, or None if that would make it false or change a name."""
         seen = [*self.shown, reply]
         restored = _swapper().swap_turns(seen)
         if restored[:-1] != self.given or screen(seen, restored, self.speakers):
+            return None
+        if self.changes_prompt and depends_on_sex(seen, restored):
             return None
         answer = Record([reply], restored[-1:])
         return restored[-1] if self._keeps_names(answer) and not _may_clash(answer) else None
@@ -119,13 +139,15 @@ class Reflection:
 
 
 def reflect(messages: Conversation) -> Reflection | None:
-    """Return the swapped conversation, or None where `balance` would leave it alone."""
+    """Return the swapped conversation, or None where its answer could not be trusted."""
     if not is_plain_text(messages):
         return None
-    given = [message["content"] for message in messages]
+    given = [text for message in messages for text in _texts(message["content"])]
     speakers = frozenset(str(message["name"]) for message in messages if message.get("name"))
     shown = _swapper().swap_turns(given)
     # Where two words share a counterpart, only one of them could come back.
     if _swapper().swap_turns(shown) != given or screen(given, shown, speakers):
+        return None
+    if shown != given and depends_on_sex(given, shown):
         return None
     return Reflection(given, shown, speakers)
