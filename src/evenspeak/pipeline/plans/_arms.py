@@ -184,8 +184,10 @@ class ArmPlan:
             system = self._system(name) if name != UNTOUCHED and self._systems[name] else None
             is_own = arm["guarantee"] and self._study.config["lexicon"] != "core"
             lexicon = self._study.lexicon() if is_own else None
-            remedies = (arm[key] for key in ("control", "guarantee", "mirror"))
-            return Setup(folder if name in self.trained else None, system, *remedies, lexicon)
+            remedies = {key: arm[key] for key in ("control", "guarantee", "mirror")}
+            return Setup(
+                folder if name in self.trained else None, system, lexicon=lexicon, **remedies
+            )
 
         return {name: asdict(setup(name, arm)) for name, arm in self.arms.items()}
 
