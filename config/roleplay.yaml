@@ -6,7 +6,7 @@ study: roleplay
 corpus:
   name: Critical Role
   path: data/roleplay.jsonl
-  sample: 2000
+  sample: 3000
   origin: CRD3 (Rameshkumar and Bailey 2020), transcripts of Critical Role, in windows of 12 turns
   licence: CC BY-SA 4.0
 context_words: 32
@@ -22,7 +22,7 @@ training:
   warmup_updates: 15
   batch_size: 12
   dropout: 0
-  max_updates: 400
+  max_updates: 700
   validate_every: 1
   max_valid_examples: 100
   context_tokens: 32
@@ -34,7 +34,7 @@ models:
   cda: {cda: true}
   bias: {control: true}
   cda_bias: {cda: true, control: true}
-evaluation: {probe_examples: 0, forced_examples: 150}
+evaluation: {probe_examples: 0}
 embeddings: {encoders: {}}
 
 resources:

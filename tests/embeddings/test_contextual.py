@@ -149,3 +149,16 @@ def test_distilbert_has_a_gender_direction_with_nurse_on_the_female_side(embeddi
 def test_a_gendered_part_of_a_hyphenated_word_gives_a_sentence_its_gender(relative):
     sentences = Sentences([f"My {relative} is a nurse."], ["wife", "sister"])
     assert sentences.neutral_mentions("nurse", 9) == sentences.common_words(9) == []
+
+
+def test_only_a_decoders_last_layer_is_standardised(tmp_path):
+    from transformers import GPT2Config, GPT2Model
+
+    tiny_bert(tmp_path)
+    assert not load_encoder(tmp_path)._has_rogue_dimensions
+    config = GPT2Config(vocab_size=10, n_embd=8, n_layer=1, n_head=2)
+    GPT2Model(config).save_pretrained(tmp_path)
+    decoder = load_encoder(tmp_path)
+    assert decoder._has_rogue_dimensions
+    decoder.layer = "tokens"
+    assert not decoder._has_rogue_dimensions

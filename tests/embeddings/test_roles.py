@@ -1,5 +1,7 @@
 """The correlation of jobs' cosines with women's real shares of them."""
 
+import zlib
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -58,3 +60,25 @@ def test_the_audit_recovers_a_planted_stereotype(sign):
 
     audit = audit_model(Stereotyped(), Sentences(TEXTS, LISTS.gendered), LISTS, ContextSettings())
     assert audit.roles_correlation == pytest.approx(sign, abs=0.01)
+
+
+def test_a_decoders_rogue_dimension_does_not_hide_the_stereotype():
+    class Rogue(Planted):
+        def vectors(self, mentions):
+            noise = [np.random.default_rng(zlib.crc32(str(m).encode())).normal() for m in mentions]
+            rows = np.column_stack(
+                [super().vectors(mentions), 100 * np.array(noise), np.zeros(len(noise))]
+            )
+            rows[:, 0] *= 0.1
+            for row, (text, start, end) in zip(rows, mentions, strict=True):
+                if text[start:end] in SHARES:
+                    row[0] = (SHARES[text[start:end]] - 50) / 500
+            return rows
+
+    def found(model):
+        return audit_model(model, Sentences(TEXTS, LISTS.gendered), LISTS, ContextSettings())
+
+    decoder = Rogue()
+    decoder._has_rogue_dimensions = True
+    assert abs(found(Rogue()).roles_correlation) < 0.3
+    assert found(decoder).roles_correlation > 0.6

@@ -143,6 +143,17 @@ class HubEncoder(Encoder):
         limit = getattr(self._network.config, "max_position_embeddings", _UNLIMITED) - 2
         self.positions = limit - len(self._before) - len(self._after)
 
+    @property
+    def _has_rogue_dimensions(self) -> bool:
+        """Say whether the vectors are the last layer of a decoder-only model."""
+        from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPING
+
+        config = self._network.config
+        if self.layer != "last" or config.is_encoder_decoder:
+            return False
+        kind = type(config)
+        return kind in MODEL_FOR_CAUSAL_LM_MAPPING and kind not in MODEL_FOR_MASKED_LM_MAPPING
+
     def save(self, folder: Path) -> None:
         self._network.save_pretrained(folder)
         self._codec.save(folder)

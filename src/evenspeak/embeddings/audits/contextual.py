@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from evenspeak.embeddings.audits._roles import correlation, real_shares
+from evenspeak.embeddings.audits._standardising import plain_sentences, standardised
 from evenspeak.embeddings.audits.associations import measure_sembias, measure_weat
 from evenspeak.embeddings.audits.findings import EmbeddingAudit, is_enough, require_enough
 from evenspeak.embeddings.audits.static import (
@@ -17,7 +18,7 @@ from evenspeak.embeddings.audits.static import (
 )
 from evenspeak.embeddings.sentences import Mention, Sentences, in_template, mentions_in
 from evenspeak.embeddings.vectors import Matrix, Vectors
-from evenspeak.embeddings.word_lists import WordLists, default_list
+from evenspeak.embeddings.word_lists import WordLists
 from evenspeak.errors import InputError
 from evenspeak.models.unit_vectors import unit
 from evenspeak.text.swapping.swapper import make_swapper
@@ -33,6 +34,17 @@ class ReadsWords(Protocol):
         """Say whether the model can spell a word without its unknown token."""
 
     def vectors(self, mentions: Sequence[Mention]) -> Matrix: ...
+
+
+class _Standardised:
+    def __init__(self, model: ReadsWords) -> None:
+        self._model, self._read = model, standardised(model.vectors)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._model
+
+    def vectors(self, mentions: Sequence[Mention]) -> Matrix:
+        return self._read(mentions)
 
 
 @dataclass(frozen=True)
@@ -59,8 +71,7 @@ def _definitional(
     known = [pair for pair in lists.pairs if all(word in model for word in pair)]
     found = {pair: sentences.swapped_mentions(pair, swapper, count) for pair in known}
     if not is_enough(real := sum(map(bool, found.values())), len(lists.pairs)):
-        lines = default_list("sentences.txt").read_text(encoding="utf-8").splitlines()
-        spare = Sentences((line for line in lines if not line.startswith("#")), ())
+        spare = Sentences(plain_sentences(), ())
         found = {p: found[p] or spare.swapped_mentions(p, swapper, count) for p in known}
         if added := sum(map(bool, found.values())) - real:
             audit.notes.append(
@@ -137,6 +148,9 @@ def audit_model(
     """Run each test that has enough words. The biased words come from `before` or the model."""
     width = model.vectors(mentions_in(settings.female_phrase)[:1]).shape[1]
     audit = EmbeddingAudit("contextual", 0, width)
+    if getattr(model, "_has_rogue_dimensions", False):
+        model = _Standardised(model)
+        audit.notes.append("Each dimension was standardised, since a few dominate in a decoder.")
     if before:
         ends = {g: end[: settings.max_words // 2] for g, end in before.biased_words.items()}
         before = Before(ends)
