@@ -115,7 +115,12 @@ def test_without_positive_data_the_models_that_need_it_are_left_out():
 
 
 @pytest.mark.parametrize("path", sorted(PROJECT.glob("config/*.yaml")), ids=lambda path: path.name)
-def test_each_shipped_config_is_valid(path: Path):
+def test_each_shipped_config_is_valid(path: Path, tmp_path, monkeypatch):
+    if path.stem == "roleplay":
+        # Its corpus is a file that the user brings.
+        (tmp_path / "data").mkdir()
+        (tmp_path / "data" / "roleplay.jsonl").write_text('{"id": "1:1", "turns": ["Hi", "Ho"]}\n')
+        monkeypatch.chdir(tmp_path)
     expected = "cda" if path.stem == "llm" else "baseline"
     assert expected in Study(yaml.safe_load(path.read_text())).models
 
